@@ -1,0 +1,44 @@
+# A thin front for CMake. Each kind of build has a folder of its own under build/.
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+# A pattern that picks tests by name, for `make test ONLY=image`.
+ONLY ?= .
+
+# $(call build,FOLDER,OPTIONS[,TARGET])
+build = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) && \
+        cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
+checked = -DBERTH_TESTS=ON -DBERTH_WERROR=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG='-O1 -g1'
+ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=ignore -R '$(ONLY)'
+
+.PHONY: all demo test lint format bench clean
+
+all:
+	@scripts/packages.sh build
+	@$(call build,build,)
+
+demo: all
+	build/berth demo
+
+test: all
+	@scripts/packages.sh test
+	@$(call build,build/asan,$(checked) -DBERTH_SANITIZE=address$(comma)undefined)
+	$(call ctest,build/asan)
+	@$(call build,build/tsan,$(checked) -DBERTH_SANITIZE=thread,threaded_tests)
+	$(call ctest,build/tsan) -L threaded
+
+lint:
+	@scripts/packages.sh build test bench lint
+	@scripts/lint.sh
+
+format:
+	git ls-files -co --exclude-standard '*.c' '*.h' '*.cc' | xargs clang-format -i
+
+bench:
+	@scripts/packages.sh build test bench
+	@$(call build,build,-DBERTH_BENCH=ON)
+	bench/run.sh $(if $(filter-out .,$(ONLY)),$(ONLY))
+
+clean:
+	rm -rf build
+
+comma := ,

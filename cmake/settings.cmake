@@ -1,0 +1,50 @@
+# Compiler settings and helpers for every folder.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo)
+  endif()
+endif()
+
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers
+                      $<$<BOOL:${BERTH_WERROR}>:-Werror>)
+endif()
+if(BERTH_SANITIZE)
+  add_compile_options(-fsanitize=${BERTH_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${BERTH_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+
+# Adds files of the current folder to the library.
+function(berth_sources)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  target_sources(berth_objects PRIVATE ${ARGN})
+endfunction()
+
+# Finds a pkg-config module as the target PkgConfig::<module>.
+macro(berth_find module)
+  find_package(PkgConfig REQUIRED QUIET)
+  if(NOT TARGET PkgConfig::${module})
+    pkg_check_modules(${module} REQUIRED QUIET IMPORTED_TARGET GLOBAL ${module})
+  endif()
+endmacro()
+
+# Turns on an optional part of the library: defines BERTH_HAS_<name> and links the given modules.
+function(berth_feature name)
+  target_compile_definitions(berth_objects PUBLIC BERTH_HAS_${name})
+  foreach(module ${ARGN})
+    berth_find(${module})
+    target_link_libraries(berth_objects PUBLIC PkgConfig::${module})
+    set_property(GLOBAL APPEND PROPERTY BERTH_MODULES ${module})
+  endforeach()
+endfunction()

@@ -1,0 +1,18 @@
+// All of berth, apart from the adapters (vulkan.h, gl.h).
+#ifndef BERTH_BERTH_H
+#define BERTH_BERTH_H
+
+#include "base.h"
+#include "context.h"
+#include "cost.h"
+#include "files.h"
+#include "gpu.h"
+#include "image.h"
+#include "memory.h"
+#include "mesh.h"
+#include "opaque.h"
+#include "prewarm.h"
+#include "profile.h"
+#include "scene.h"
+
+#endif

@@ -1,0 +1,46 @@
+// Images alone: read a header, or decode a whole mip chain band by band. Safe from any thread.
+#ifndef BERTH_IMAGE_H
+#define BERTH_IMAGE_H
+
+#include "cost.h"
+#include "files.h"
+
+// Decides how mips are filtered. Level 0 is always the file's own pixels, unless premultiplied.
+typedef enum berth_usage {
+    BERTH_USAGE_COLOR,  // sRGB: averaged in linear light, weighted by alpha
+    BERTH_USAGE_DATA,   // each channel averaged by itself
+    BERTH_USAGE_NORMAL, // RGB kept at unit length
+    BERTH_USAGE_CUTOUT, // as colour, with alpha scaled so that the cutoff covers the same share
+} berth_usage;
+
+typedef struct berth_image_desc {
+    berth_usage usage;
+    float alpha_cutoff;   // for cutouts; 0.5
+    bool premultiply;     // colour and cutout only; in linear light
+    bool orient;          // apply the EXIF orientation
+    uint32_t first_level; // counted from the largest level that the target takes
+    berth_target target;
+} berth_image_desc;
+
+typedef struct berth_image_info {
+    const char *format;     // by content: "png", "jpeg", "webp", "ktx2", "dds", "tga", "bmp", "hdr"
+    uint32_t width, height; // as stored
+    uint32_t orientation;   // EXIF, 1 to 8
+    berth_shape shape;      // as delivered
+    uint64_t gpu_bytes;     // the payload of `shape`
+    uint64_t scratch_bytes; // never less than decoding holds, the codec's own blocks included
+} berth_image_info;
+
+// Reads headers only.
+BERTH_API bool berth_image_probe(berth_files *files, const char *path, const berth_image_desc *desc,
+                                 berth_image_info *info, berth_error *error);
+
+// Gives `receive` every texel of the probed shape once, on this thread, with levels interleaved.
+// A region's bytes last until `receive` returns; false stops with BERTH_ERROR_CANCELLED. A late
+// checksum can fail after regions were delivered.
+BERTH_API bool berth_image_decode(berth_files *files, const char *path,
+                                  const berth_image_desc *desc,
+                                  bool (*receive)(void *user, const berth_region *region),
+                                  void *user, berth_error *error);
+
+#endif

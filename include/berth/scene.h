@@ -1,0 +1,109 @@
+// Scenes: opened at once, then loaded whole or streamed by camera. Frame thread only.
+#ifndef BERTH_SCENE_H
+#define BERTH_SCENE_H
+
+#include "context.h"
+#include "mesh.h"
+
+// A closed scene's handle is ignored by every function.
+typedef struct berth_scene {
+    uint64_t id;
+} berth_scene;
+
+typedef struct berth_scene_desc {
+    berth_preset preset; // a full load that exceeds the budget fails with BERTH_ERROR_CANNOT_FIT
+    const berth_variant *variants;
+    size_t variant_count;
+    bool preload;        // want everything, as far as it fits, wherever the camera is
+    bool premultiply;    // colour textures
+    float priority;      // 1: multiplies the projected size by which its meshes are ranked
+    float load_radius;   // none: nothing streams in from farther than this, in world units
+    float unload_radius; // none: streamed meshes leave beyond this, even with room to spare
+} berth_scene_desc;
+
+typedef enum berth_scene_state {
+    BERTH_SCENE_CLOSED,
+    BERTH_SCENE_OPENING,
+    BERTH_SCENE_OPEN,
+    BERTH_SCENE_FAILED,
+} berth_scene_state;
+
+// Pointers last until the scene is closed.
+typedef struct berth_scene_status {
+    berth_scene_state state;
+    // Why it failed; in an open scene, the first mesh or texture that did. Otherwise NULL.
+    const berth_error *error;
+    const berth_profile *profile; // once open
+    berth_box bounds;             // before the scene's own transform
+    uint32_t meshes, resident_meshes;
+    uint32_t textures, resident_textures;
+    uint32_t failures; // meshes' buffers and textures that could not be loaded
+    // The share of the screen area wanted from this scene whose geometry is resident, from 0 to 1.
+    // Without a view, the share of its wanted meshes.
+    float coverage;
+} berth_scene_status;
+
+// A camera in world space. Only the directions of `forward` and `up` matter.
+typedef struct berth_view {
+    float position[3];
+    float forward[3];
+    float up[3];            // +Y
+    float fov_y;            // in radians; 60 degrees
+    float ortho_height;     // above 0 for an orthographic view, in world units
+    float far_distance;     // none
+    uint32_t width, height; // in pixels; 1920 by 1080
+} berth_view;
+
+#define BERTH_MAX_VIEWS 8
+
+typedef struct berth_texture {
+    uint32_t slot;         // 0 while nothing is resident: draw with a placeholder
+    uint32_t level;        // which level of the full image the resident texture starts at
+    uint32_t wanted_level; // what the view would use
+} berth_texture;
+
+// A resident mesh and all its placements.
+typedef struct berth_draw {
+    uint32_t mesh; // its number in the scene
+    berth_topology topology;
+    uint32_t vertex_count;
+    uint32_t index_count;           // 0 if it has no indices
+    const berth_attribute *indices; // or NULL
+    const berth_attribute *attributes;
+    uint32_t attribute_count;
+    const berth_material *material;
+    berth_box bounds;                  // before any transform
+    const berth_transform *placements; // mesh to scene
+    uint32_t placement_count;
+    bool wanted; // false if it is only cached
+} berth_draw;
+
+typedef struct berth_draws {
+    const berth_draw *draws;
+    size_t count;
+    const berth_texture *textures; // indexed by berth_binding.texture
+    size_t texture_count;
+    berth_transform transform; // scene to world
+} berth_draws;
+
+// Returns at once; a worker indexes and profiles the file. A lone image is a scene with one texture
+// and no mesh. The handle is zero only if memory ran out.
+BERTH_API berth_scene berth_scene_open(berth_context *context, const char *path,
+                                       const berth_scene_desc *desc);
+
+// At any time. Images that other scenes use stay.
+BERTH_API void berth_scene_close(berth_context *context, berth_scene scene);
+
+// Places or moves a scene, at any time.
+BERTH_API void berth_scene_place(berth_context *context, berth_scene scene,
+                                 const berth_transform *transform);
+
+BERTH_API berth_scene_status berth_scene_query(berth_context *context, berth_scene scene);
+
+// Everything of the scene that can be drawn now, not culled. Valid until the next update.
+BERTH_API berth_draws berth_scene_draws(berth_context *context, berth_scene scene);
+
+// Sets the cameras that streaming follows: one, two for stereo, up to BERTH_MAX_VIEWS.
+BERTH_API void berth_set_views(berth_context *context, const berth_view *views, size_t count);
+
+#endif

@@ -1,0 +1,151 @@
+// The format-neutral index of an asset: structure and headers, but no vertex and no pixel.
+// Immutable once open, so any number of threads may decode from it.
+#pragma once
+
+#include "base/array.h"
+#include "cost/band.h"
+#include "image/image.h"
+#include "source/files.h"
+
+#include <berth/mesh.h>
+#include <berth/profile.h>
+
+#define ASSET_NONE UINT32_MAX
+
+// One array of vertex data or indices, as it will lie on the GPU. Meshes may share it.
+typedef struct asset_stream {
+    uint64_t offset; // in its buffer
+    uint32_t buffer;
+    uint32_t count;
+    uint32_t origin;   // the importer's own number for it
+    uint8_t component; // berth_component
+    uint8_t components;
+    bool normalized;
+    bool indices;
+} asset_stream;
+
+// A mesh's use of a stream.
+typedef struct asset_attribute {
+    uint32_t stream;
+    uint16_t morph_target;
+    uint8_t semantic; // berth_semantic
+    uint8_t set;      // for a custom attribute, an index into custom_names
+} asset_attribute;
+
+// One GPU resource: all the streams that are used by exactly the same meshes, indices last.
+typedef struct asset_buffer {
+    uint64_t bytes;
+    uint32_t first_mesh; // a mesh that uses it, and so lists all its streams
+} asset_buffer;
+
+// What one draw call draws. A file's mesh with several materials is several of these.
+typedef struct asset_mesh {
+    const char *name;
+    berth_box bounds;                          // under ASSET_PLACED
+    uint32_t first_attribute, attribute_count; // the indices, if any, come last
+    uint32_t material;                         // or ASSET_NONE
+    uint32_t origin;                           // the importer's own number for it
+    uint8_t topology;                          // berth_topology
+    // Decoded in one piece, into a buffer of its own, with counts that may differ from its
+    // streams'.
+    bool decoded_whole;
+} asset_mesh;
+
+typedef struct asset_placement {
+    berth_transform transform;
+    uint32_t mesh;
+} asset_placement;
+
+// A distinct image file. If it could not be found or probed, `source` is NULL and `problem` says
+// why.
+typedef struct asset_image {
+    const char *name;
+    source *source;
+    image_header header;
+    const berth_error *problem;
+} asset_image;
+
+// An image with one way of making its mips: one GPU resource. Only the chosen variant's are here.
+typedef struct asset_texture {
+    uint32_t image;
+    berth_usage usage;
+    float alpha_cutoff;
+} asset_texture;
+
+// What the profile reports, by each format's own definitions.
+typedef struct asset_counts {
+    uint64_t meshes, instances, vertices, triangles, materials;
+} asset_counts;
+
+typedef enum asset_depth {
+    ASSET_COSTED, // enough for a profile
+    ASSET_PLACED, // also bounds and placements, and ready to decode
+} asset_depth;
+
+typedef struct asset_options {
+    asset_depth depth;
+    berth_target target;
+    const berth_variant *variants; // read only while opening
+    size_t variant_count;
+} asset_options;
+
+typedef struct asset {
+    const berth_host *host;
+    berth_files *files;
+    source *source;
+    asset_options options;
+    const char *format;
+    bool lone_image;
+    uint64_t file_bytes; // with every file that it refers to
+    asset_counts counts;
+    berth_accuracy accuracy;
+
+    ARRAY(asset_stream) streams;
+    ARRAY(asset_attribute) attributes;
+    ARRAY(asset_buffer) buffers;
+    ARRAY(asset_mesh) meshes;
+    ARRAY(asset_placement) placements;
+    ARRAY(berth_material) materials;
+    ARRAY(asset_image) images;
+    ARRAY(asset_texture) textures;
+    ARRAY(const char *) custom_names;
+    ARRAY(const char *) warnings;
+    arena arena; // names, bindings and problems
+
+    const struct importer *importer;
+    void *importer_state;
+} asset;
+
+// Picks the importer by content. Errors name the file.
+asset *asset_open(berth_files *files, source *source, const asset_options *options,
+                  berth_error *error);
+void asset_close(asset *asset); // takes NULL
+
+// Lets go of what can be rebuilt, such as a parsed copy of the file. Safe beside running producers.
+void asset_trim(asset *asset);
+
+// The bytes from one element of a stream to the next.
+uint32_t asset_stream_stride(const asset_stream *stream);
+
+// What is learnt about a buffer only by decoding it.
+typedef struct buffer_facts {
+    uint64_t bytes;                     // set by asset_open_buffer
+    uint32_t vertex_count, index_count; // likewise, for a mesh that is decoded whole
+    float uv_span[2]; // set by the last step: the extent of TEXCOORD_0, or negative if it has none
+} buffer_facts;
+
+// The streams of a mesh that is decoded whole, for the counts in `facts`: one per attribute.
+void asset_decoded_streams(const asset *asset, const asset_mesh *mesh, const buffer_facts *facts,
+                           asset_stream *streams);
+
+// At least all that a buffer's producer holds.
+uint64_t asset_buffer_scratch_bytes(const asset *asset, uint32_t buffer);
+
+// The smallest band with which a buffer's producer advances.
+#define ASSET_LEAST_BAND ((size_t)256)
+
+// Work that cannot be paused happens here. The asset and `facts` must outlive the producer. Each
+// band gets one region. Every index is checked against the vertex count before it is written.
+// Errors name the file.
+producer *asset_open_buffer(const asset *asset, uint32_t buffer, buffer_facts *facts,
+                            berth_error *error);

@@ -1,0 +1,74 @@
+// What a file format provides, and the calls with which it fills in an asset.
+// The calls are false, or ASSET_NONE, only on an error that ends the import: memory or a limit.
+#pragma once
+
+#include "asset/asset.h"
+
+// A mesh decoded in one piece. Blocks come from mem_alloc and are freed by the caller, also after
+// a failure.
+typedef struct decoded_mesh {
+    uint32_t vertex_count, index_count;
+    void **vertices;   // given, zeroed: a block per vertex attribute, at asset_stream_stride
+    uint32_t *indices; // checked and narrowed by the caller
+} decoded_mesh;
+
+// Errors give the cause alone: the caller adds the asset's name.
+typedef struct importer {
+    // `start` is the file's first bytes, up to IMPORTER_SNIFF_BYTES.
+    bool (*recognise)(const uint8_t *start, size_t size, const char *name);
+    // Sets format, counts and importer_state, and adds the rest through the calls below.
+    bool (*index)(asset *asset, berth_error *error);
+    void (*close)(asset *asset); // also after a failed index
+    void (*trim)(asset *asset);  // optional
+
+    // For meshes that are decoded whole. Called from many threads at once.
+    uint64_t (*mesh_scratch_bytes)(const asset *asset, const asset_mesh *mesh); // beside `out`
+    bool (*decode_mesh)(const asset *asset, const asset_mesh *mesh, decoded_mesh *out,
+                        berth_error *error);
+} importer;
+
+#define IMPORTER_SNIFF_BYTES 1024
+
+// Records a warning, once, and lowers the accuracy to `accuracy` if it is better than that.
+bool asset_warn(asset *asset, berth_accuracy accuracy, const char *format, ...) PRINTF_LIKE(3);
+
+// Finds a file that the asset needs, counts its bytes once, and warns if it was respelled.
+source *asset_find_file(asset *asset, source *from, const char *reference, berth_error *error);
+
+// Adds and probes an image, or returns the one with the same bytes. One that cannot be found or
+// read is added all the same, with a warning, and makes the asset incomplete.
+uint32_t asset_add_image_file(asset *asset, source *from, const char *reference, const char *name,
+                              berth_error *error);
+uint32_t asset_add_image(asset *asset, source *bytes, const char *name, berth_error *error);
+
+// Adds a texture, or returns the equal one.
+uint32_t asset_add_texture(asset *asset, asset_texture texture, berth_error *error);
+
+// White, opaque, rough and not metallic.
+berth_material asset_default_material(void);
+
+// With the identity as its UV transform.
+berth_binding asset_binding(berth_role role, const char *name, uint32_t texture);
+
+// Copies the material, its bindings and their names.
+uint32_t asset_add_material(asset *asset, const berth_material *material, berth_error *error);
+
+// A mesh that is decoded whole, with float attributes. Counts are exact or upper bounds.
+typedef struct whole_mesh {
+    const char *name; // copied
+    berth_topology topology;
+    uint32_t vertex_count, index_count; // no indices if the second is 0
+    // decoded_mesh.vertices has them in this order: position (3 floats), then those present of
+    // normal (3), each set of texture coordinates (2) and colour (4).
+    bool normals;
+    uint32_t uv_sets;
+    bool colors;
+    uint32_t material;
+    uint32_t origin;
+    berth_box bounds;
+} whole_mesh;
+
+uint32_t asset_add_whole_mesh(asset *asset, const whole_mesh *mesh, berth_error *error);
+
+// Under ASSET_PLACED only. The importer keeps counts.instances itself.
+bool asset_place(asset *asset, uint32_t mesh, const berth_transform *transform, berth_error *error);

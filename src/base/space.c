@@ -1,0 +1,66 @@
+#include "base/space.h"
+
+#include "base/arith.h"
+
+berth_transform transform_multiply(const berth_transform *outer, const berth_transform *inner) {
+    berth_transform product;
+    for (int row = 0; row < 3; row++) {
+        const float *left = outer->m[row];
+        for (int column = 0; column < 4; column++)
+            product.m[row][column] = left[0] * inner->m[0][column] + left[1] * inner->m[1][column] +
+                                     left[2] * inner->m[2][column];
+        product.m[row][3] += left[3];
+    }
+    return product;
+}
+
+berth_transform transform_from_parts(const float translation[3], const float rotation[4],
+                                     const float scale[3]) {
+    float x = rotation[0], y = rotation[1], z = rotation[2], w = rotation[3];
+    float norm = x * x + y * y + z * z + w * w;
+    float k = norm > 0 ? 2 / norm : 0;
+    berth_transform result = {{
+        {1 - k * (y * y + z * z), k * (x * y - z * w), k * (x * z + y * w), translation[0]},
+        {k * (x * y + z * w), 1 - k * (x * x + z * z), k * (y * z - x * w), translation[1]},
+        {k * (x * z - y * w), k * (y * z + x * w), 1 - k * (x * x + y * y), translation[2]},
+    }};
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            result.m[row][column] *= scale[column];
+    return result;
+}
+
+bool box_is_empty(const berth_box *box) {
+    return !(box->min[0] <= box->max[0] && box->min[1] <= box->max[1] &&
+             box->min[2] <= box->max[2]);
+}
+
+void box_add_point(berth_box *box, const float point[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        box->min[axis] = MIN(point[axis], box->min[axis]);
+        box->max[axis] = MAX(point[axis], box->max[axis]);
+    }
+}
+
+void box_add_box(berth_box *box, const berth_box *other) {
+    for (int axis = 0; axis < 3; axis++) {
+        box->min[axis] = MIN(other->min[axis], box->min[axis]);
+        box->max[axis] = MAX(other->max[axis], box->max[axis]);
+    }
+}
+
+berth_box box_transform(const berth_box *box, const berth_transform *transform) {
+    if (box_is_empty(box))
+        return BOX_EMPTY;
+    berth_box result;
+    for (int row = 0; row < 3; row++) {
+        result.min[row] = result.max[row] = transform->m[row][3];
+        for (int axis = 0; axis < 3; axis++) {
+            float from_min = transform->m[row][axis] * box->min[axis];
+            float from_max = transform->m[row][axis] * box->max[axis];
+            result.min[row] += MIN(from_min, from_max);
+            result.max[row] += MAX(from_min, from_max);
+        }
+    }
+    return result;
+}

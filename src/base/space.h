@@ -1,0 +1,23 @@
+// Transforms and boxes.
+#pragma once
+
+#include <berth/mesh.h>
+
+#include <float.h>
+
+#define TRANSFORM_IDENTITY ((berth_transform){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}})
+#define BOX_EMPTY ((berth_box){{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}})
+
+// The transform that applies `inner` first.
+berth_transform transform_multiply(const berth_transform *outer, const berth_transform *inner);
+
+// Scales, rotates by the quaternion (x, y, z, w), then translates.
+berth_transform transform_from_parts(const float translation[3], const float rotation[4],
+                                     const float scale[3]);
+
+bool box_is_empty(const berth_box *box);
+void box_add_point(berth_box *box, const float point[3]);
+void box_add_box(berth_box *box, const berth_box *other);
+
+// The bounds of a transformed box.
+berth_box box_transform(const berth_box *box, const berth_transform *transform);

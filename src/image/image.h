@@ -1,0 +1,48 @@
+// From an encoded image to bands of its mip chain.
+#pragma once
+
+#include "cost/band.h"
+#include "source/source.h"
+
+#include <berth/image.h>
+
+// What the file's headers say. Plain data, independent of how the image will be used.
+typedef struct image_header {
+    const char *format; // static
+    uint32_t width, height;
+    uint32_t orientation;
+    bool basis; // needs the host's transcoder
+} image_header;
+
+// The bytes that image_recognise wants to see, if the file has that many.
+#define IMAGE_SIGNATURE_BYTES 32
+
+// Whether a file that starts so is an image. TGA has no signature, so ask this last.
+bool image_recognise(const uint8_t *start, size_t size);
+
+// Errors name the source, here and in the producer's steps.
+bool image_probe(source *source, image_header *header, berth_error *error);
+
+// The next four are pure and cheap.
+
+// How many values of first_level give different results; at least 1. A higher one acts as the last.
+uint32_t image_start_levels(const image_header *header, const berth_image_desc *desc);
+
+// What will be delivered, and so what it costs.
+berth_shape image_shape(const image_header *header, const berth_image_desc *desc);
+
+// At least all that the producer holds, with its reader and the codec's own blocks.
+uint64_t image_scratch_bytes(const source *source, const image_header *header,
+                             const berth_image_desc *desc);
+
+band_needs image_band_needs(const image_header *header, const berth_image_desc *desc,
+                            uint32_t row_alignment, uint32_t offset_alignment);
+
+// Fails with BERTH_ERROR_UNSUPPORTED if the target cannot be given this image: a block format that
+// it lacks, Basis without a transcoder, or no stored level that is small enough. Cause alone.
+bool image_deliverable(const image_header *header, const berth_image_desc *desc,
+                       berth_error *error);
+
+// Retains the source and copies the rest.
+producer *image_open(source *source, const image_header *header, const berth_image_desc *desc,
+                     berth_error *error);

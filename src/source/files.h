@@ -1,0 +1,36 @@
+// Finding sources: by the host's path, or by a reference inside an asset.
+#pragma once
+
+#include "source/source.h"
+
+#include <berth/files.h>
+
+const berth_host *files_host(const berth_files *files);
+
+// Rises with every mount and unmount. Lock-free.
+uint64_t files_generation(const berth_files *files);
+
+// Errors name the path.
+source *files_find(berth_files *files, const char *path, berth_error *error);
+
+// What a public function does with its `files` and `path`. If `files` is NULL, it makes a set that
+// holds the path's folder.
+typedef struct entry_file {
+    berth_files *files;
+    source *source;
+    bool owns_files;
+} entry_file;
+
+bool entry_file_open(entry_file *entry, berth_files *files, const char *path, berth_error *error);
+void entry_file_close(entry_file *entry);
+
+// Follows a reference in the file `from`, within that file's mount or pack. `reference` is a path,
+// already free of its format's own escapes. The exact spelling wins; failing that, backslashes,
+// percent escapes, other letter case and the bare name beside `from` are tried, and `*respelled` is
+// set. Errors name the reference.
+source *files_resolve(berth_files *files, source *from, const char *reference, bool *respelled,
+                      berth_error *error);
+
+// Opens the first entry of a zip package, which is where a USDZ keeps its root layer. References
+// from it resolve inside the package.
+source *files_first_entry(berth_files *files, source *package, berth_error *error);

@@ -1,0 +1,47 @@
+// Bytes by offset. A source says where they are and holds no descriptor, so an asset may name any
+// number of files. It is immutable, counted, and shared between threads. A reader is one thread's
+// open view of it.
+#pragma once
+
+#include <berth/base.h>
+
+typedef struct source source;
+
+source *source_retain(source *source);
+void source_release(source *source); // takes NULL
+
+const berth_host *source_host(const source *source);
+uint64_t source_size(const source *source);
+
+// For messages: the path as the user would know it.
+const char *source_name(const source *source);
+
+// Equal for the same bytes, however they were spelled; different once the file has changed.
+const char *source_key(const source *source);
+
+// The most that an open reader allocates: nothing, unless the bytes are deflated or encoded.
+uint64_t source_reader_bytes(const source *source);
+
+// Each of these copies `name`. A range out of bounds is BERTH_ERROR_CORRUPT.
+source *source_slice(source *parent, uint64_t offset, uint64_t size, const char *name,
+                     berth_error *error);
+
+// The bytes that unbroken base64 text stands for, decoded as they are read.
+source *source_base64(source *text, const char *name, berth_error *error);
+
+// Takes over a block from mem_alloc, also when it fails.
+source *source_adopt(const berth_host *host, void *block, size_t size, const char *name,
+                     berth_error *error);
+
+typedef struct reader reader;
+
+// Fails if the file is no longer the one that the source described. Errors give the cause alone.
+reader *reader_open(source *source, berth_error *error);
+void reader_close(reader *reader); // takes NULL
+
+// Reads exactly `size` bytes; past the end is BERTH_ERROR_CORRUPT ("truncated"). Never reads
+// `bytes`, which may be staging. Reading forwards is cheap for every kind of source.
+bool reader_read(reader *reader, uint64_t offset, void *bytes, size_t size, berth_error *error);
+
+// The whole source, if it lies in memory and can be read in place; else NULL.
+const uint8_t *source_memory(const source *source);
