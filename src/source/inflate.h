@@ -21,6 +21,9 @@ inflater *inflater_create(const berth_host *host, bool zlib_wrapped);
 void inflater_destroy(inflater *inflater); // takes NULL
 void inflater_restart(inflater *inflater);
 
+// One that goes on from where `original` stands. NULL if memory ran out.
+inflater *inflater_copy(inflater *original);
+
 // Advances `in` and `out` until one runs out or the stream ends. It may read `out` back, and may
 // scribble on the part of it that it does not fill.
 bool inflater_run(inflater *inflater, inflate_io *io, berth_error *error);

@@ -19,7 +19,7 @@ const char *source_name(const source *source);
 // Equal for the same bytes, however they were spelled; different once the file has changed.
 const char *source_key(const source *source);
 
-// The most that an open reader allocates: nothing, unless the bytes are deflated or encoded.
+// The most that an open reader allocates: a few dozen bytes, unless the source is deflated.
 uint64_t source_reader_bytes(const source *source);
 
 // Each of these copies `name`. A range out of bounds is BERTH_ERROR_CORRUPT.

@@ -1,0 +1,1 @@
+berth_sources(host.c posix/file.c posix/pages.c posix/thread.c)

@@ -1,0 +1,332 @@
+#include "source/files.h"
+
+#include "base/array.h"
+#include "os/host.h"
+#include "source/mounts.h"
+#include "source/pack.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MOST_REMEMBERED_PACKS = 256 // past this many, all are forgotten
+};
+
+typedef struct mount {
+    uint32_t id;
+    char *at;
+    volume *volume;
+    source *file; // what `at` itself names: a pack, or a file in memory
+} mount;
+
+typedef struct pack_cache {
+    map by_identity;
+    ARRAY(volume *) packs;
+} pack_cache;
+
+struct berth_files {
+    berth_host host;
+    volume *os; // NULL unless unconfined
+    _Atomic uint64_t generation;
+    _Atomic uint32_t last_id;
+
+    os_mutex lock;       // never held while the host's `release` or `file_system` is called
+    ARRAY(mount) mounts; // oldest first
+    pack_cache cache;
+};
+
+const berth_host *files_host(const berth_files *files) {
+    return &files->host;
+}
+
+uint64_t files_generation(const berth_files *files) {
+    return atomic_load(&files->generation);
+}
+
+berth_files *berth_files_create(const berth_files_desc *desc, berth_error *error) {
+    berth_host host = host_resolve(desc ? &desc->host : NULL);
+    berth_files *files = mem_zalloc(&host, sizeof *files);
+    if (!files)
+        return (void)fail_memory(error), NULL;
+    files->host = host;
+    os_mutex_init(&files->lock);
+    if (desc && desc->unconfined && !(files->os = folder_open_unconfined(&host, error))) {
+        berth_files_destroy(files);
+        return NULL;
+    }
+    return files;
+}
+
+static void free_cache(const berth_host *host, pack_cache *cache) {
+    for (size_t i = 0; i < cache->packs.count; i++)
+        volume_release(cache->packs.items[i]);
+    array_free(host, &cache->packs);
+    map_free(host, &cache->by_identity);
+}
+
+static pack_cache take_cache(berth_files *files) {
+    pack_cache taken = files->cache;
+    files->cache = (pack_cache){0};
+    return taken;
+}
+
+static void free_mount(const berth_host *host, const mount *freed) {
+    mem_free(host, freed->at);
+    source_release(freed->file);
+    volume_release(freed->volume);
+}
+
+void berth_files_destroy(berth_files *files) {
+    if (!files)
+        return;
+    berth_host host = files->host;
+    free_cache(&host, &files->cache);
+    for (size_t i = 0; i < files->mounts.count; i++)
+        free_mount(&host, &files->mounts.items[i]);
+    array_free(&host, &files->mounts);
+    volume_release(files->os);
+    os_mutex_destroy(&files->lock);
+    mem_free(&host, files);
+}
+
+static bool open_path(berth_files *files, const char *path, const char *trusted, mount *made,
+                      berth_error *error) {
+    os_file_info info;
+    if (!os_path_inspect(path, &info, error))
+        return false;
+    if (info.kind == OS_FILE_FOLDER)
+        return (made->volume = folder_open(&files->host, path, trusted, made->at, error));
+
+    // The pack's file, in a volume that is no way into the folder around it.
+    path_text real;
+    volume *alone = os_path_real(path, real.text, error)
+                        ? folder_open(&files->host, real.text, NULL, made->at, error)
+                        : NULL;
+    made->file = alone ? volume_find(alone, "", error) : NULL;
+    volume_release(alone);
+    return made->file && (made->volume = pack_open(made->file, made->at, error));
+}
+
+static bool open_hosted_mount(berth_files *files, const berth_mount_desc *desc, mount *made,
+                              berth_error *error) {
+    char key[48];
+    snprintf(key, sizeof key, "h%p:%x", (void *)files, made->id);
+    if (!(made->volume = hosted_open(&files->host, desc, made->at, key, error)))
+        return false;
+    if (!desc->bytes)
+        return true;
+    if (!(made->file = volume_find(made->volume, "", error)))
+        return false;
+    if (!pack_recognise(desc->bytes, desc->size))
+        return *made->at ||
+               fail(error, BERTH_ERROR_ARGUMENT, "not a zip or QPK pack, so `at` must name it");
+    volume_release(made->volume);
+    return (made->volume = pack_open(made->file, made->at, error));
+}
+
+static bool open_mount(berth_files *files, const berth_mount_desc *desc, const char *trusted,
+                       mount *made, berth_error *error) {
+    const berth_file_system *calls = &desc->file_system;
+    if (!!desc->path + !!desc->bytes + !!calls->open != 1)
+        return fail(error, BERTH_ERROR_ARGUMENT, "set one of path, bytes and file_system");
+    if (calls->open && (!calls->read || !calls->close))
+        return fail(error, BERTH_ERROR_ARGUMENT, "a file_system needs open, read and close");
+    if (!(made->at = mem_text(&files->host, desc->at ? desc->at : "")))
+        return fail_memory(error);
+    path_normalise(made->at);
+    return desc->path ? open_path(files, desc->path, trusted, made, error)
+                      : open_hosted_mount(files, desc, made, error);
+}
+
+static berth_mount_id add_mount(berth_files *files, const berth_mount_desc *desc,
+                                const char *trusted, berth_error *error) {
+    mount made = {.id = atomic_fetch_add(&files->last_id, 1) + 1};
+    bool ok = open_mount(files, desc, trusted, &made, error);
+    if (ok) {
+        os_mutex_lock(&files->lock);
+        ok = array_push(&files->host, &files->mounts, made) || fail_memory(error);
+        if (ok) {
+            // A pack holds its file, so the file's volume is the last to go.
+            volume *last = made.file ? made.file->volume : made.volume;
+            last->release = desc->release;
+            if (desc->path)
+                last->user = desc->user;
+            made.volume->outermost = last;
+            files->generation++;
+        }
+        os_mutex_unlock(&files->lock);
+    }
+    if (!ok)
+        free_mount(&files->host, &made);
+    return (berth_mount_id){ok ? made.id : 0};
+}
+
+berth_mount_id berth_files_mount(berth_files *files, const berth_mount_desc *desc,
+                                 berth_error *error) {
+    const berth_mount_desc *given = desc ? desc : &(berth_mount_desc){0};
+    berth_mount_id added = add_mount(files, given, NULL, error);
+    if (!added.id)
+        error_name(error, given->path               ? given->path
+                          : given->at && *given->at ? given->at
+                                                    : "mount");
+    return added;
+}
+
+// Call with the lock held.
+static mount *mount_by_id(const berth_files *files, berth_mount_id wanted) {
+    for (size_t i = 0; i < files->mounts.count; i++)
+        if (files->mounts.items[i].id == wanted.id)
+            return &files->mounts.items[i];
+    return NULL;
+}
+
+void berth_files_unmount(berth_files *files, berth_mount_id mount) {
+    struct mount removed = {0};
+    pack_cache forgotten = {0};
+    os_mutex_lock(&files->lock);
+    struct mount *found = mount_by_id(files, mount);
+    if (found) {
+        removed = *found;
+        removed.volume->outermost->unmounted = true;
+        size_t later = (size_t)(files->mounts.items + --files->mounts.count - found);
+        memmove(found, found + 1, later * sizeof *found);
+        forgotten = take_cache(files);
+        files->generation++;
+    }
+    os_mutex_unlock(&files->lock);
+    free_cache(&files->host, &forgotten);
+    free_mount(&files->host, &removed);
+}
+
+void berth_files_list(berth_files *files, berth_mount_id mount,
+                      bool (*visit)(void *user, const char *path), void *user) {
+    os_mutex_lock(&files->lock);
+    const struct mount *found = mount_by_id(files, mount);
+    volume *listed = found ? volume_retain(found->volume) : NULL;
+    os_mutex_unlock(&files->lock);
+
+    const char *entry;
+    for (size_t i = 0; listed && (entry = pack_entry_path(listed, i)); i++) {
+        path_text path;
+        if (path_format(&path, NULL, "%s%s", listed->prefix, entry) && !visit(user, path.text))
+            break;
+    }
+    volume_release(listed);
+}
+
+// Among the mounts with the longest `at` that `path` starts with, the newest whose place in the
+// list is before `*place`. Its volume and file are retained; its `at` is not to be used.
+static bool next_mount(berth_files *files, const char *path, size_t *place, mount *next,
+                       const char **rest) {
+    const mount *best = NULL;
+    *rest = NULL;
+    os_mutex_lock(&files->lock);
+    for (size_t i = 0; i < files->mounts.count; i++) {
+        const char *below = path_below(files->mounts.items[i].at, path);
+        if (!below || path_leaves_root(below) || (*rest && below < *rest))
+            continue;
+        if (below != *rest)
+            best = NULL;
+        *rest = below;
+        if (i < *place)
+            best = &files->mounts.items[i];
+    }
+    if (best) {
+        *place = (size_t)(best - files->mounts.items);
+        *next = (mount){.volume = volume_retain(best->volume),
+                        .file = best->file ? source_retain(best->file) : NULL};
+    }
+    os_mutex_unlock(&files->lock);
+    return best;
+}
+
+source *mounts_find(berth_files *files, const char *path, berth_error *error) {
+    path_text normal;
+    if (!path_format(&normal, error, "%s", path))
+        return NULL;
+    path_normalise(normal.text);
+    if (path_leaves_root(normal.text))
+        error_set(error, BERTH_ERROR_DENIED, "it lies outside everything that is mounted");
+    else
+        error_set(error, BERTH_ERROR_NOT_FOUND, "no such file in anything that is mounted");
+
+    mount next;
+    const char *rest;
+    for (size_t place = SIZE_MAX; next_mount(files, normal.text, &place, &next, &rest);) {
+        source *found =
+            next.file && !*rest ? source_retain(next.file) : volume_find(next.volume, rest, error);
+        free_mount(&files->host, &next);
+        if (found || error->code != BERTH_ERROR_NOT_FOUND)
+            return found;
+    }
+    return files->os ? volume_find(files->os, path, error) : NULL;
+}
+
+// Takes no harm from a lack of memory: the directory is then read again.
+static void remember_pack(berth_files *files, const char *identity, volume *pack) {
+    pack_cache forgotten = {0}, *cache = &files->cache;
+    os_mutex_lock(&files->lock);
+    if (cache->packs.count >= MOST_REMEMBERED_PACKS)
+        forgotten = take_cache(files);
+    if (!pack->outermost->unmounted &&
+        array_reserve(&files->host, &cache->packs, cache->packs.count + 1)) {
+        map_value *slot = map_insert(&files->host, &cache->by_identity, identity, strlen(identity));
+        if (slot && !slot->pointer)
+            slot->pointer = cache->packs.items[cache->packs.count++] = volume_retain(pack);
+    }
+    os_mutex_unlock(&files->lock);
+    free_cache(&files->host, &forgotten);
+}
+
+volume *mounts_open_pack(berth_files *files, source *file, berth_error *error) {
+    // The name counts too, since the entries' names are made from it.
+    char *identity =
+        mem_format(&files->host, "%zu:%s%s", strlen(file->name), file->name, file->key);
+    if (!identity)
+        return (void)fail_memory(error), NULL;
+    os_mutex_lock(&files->lock);
+    const map_value *slot = map_find(&files->cache.by_identity, identity, strlen(identity));
+    volume *pack = slot ? volume_retain(slot->pointer) : NULL;
+    os_mutex_unlock(&files->lock);
+    if (!pack && (pack = pack_open(file, NULL, error)))
+        remember_pack(files, identity, pack);
+    mem_free(&files->host, identity);
+    return pack;
+}
+
+// The named file is the user's own choice, so it may be a link to anywhere.
+static bool mount_folder_of(berth_files *files, const char *path, berth_error *error) {
+    path_text file, folder;
+    if (!path_format(&file, error, "%s", path))
+        return false;
+    os_file_info info;
+    const char *bracket = path_entry_bracket(path);
+    if (bracket && !os_path_inspect(path, &info, NULL))
+        file.text[bracket - path] = 0;
+    size_t length = os_path_folder_length(file.text);
+    if (!path_format(&folder, error, "%.*s.", (int)length, file.text))
+        return false;
+    berth_mount_desc desc = {.at = folder.text, .path = folder.text};
+    return add_mount(files, &desc, file.text + length, error).id;
+}
+
+bool entry_file_open(entry_file *entry, berth_files *files, const char *path, berth_error *error) {
+    *entry = (entry_file){.files = files, .owns_files = !files};
+    if (!path)
+        return fail(error, BERTH_ERROR_ARGUMENT, "no path was given");
+    if (files || ((entry->files = berth_files_create(NULL, error)) &&
+                  mount_folder_of(entry->files, path, error)))
+        entry->source = files_find(entry->files, path, error);
+    if (entry->source)
+        return true;
+    error_name(error, path);
+    entry_file_close(entry);
+    return false;
+}
+
+void entry_file_close(entry_file *entry) {
+    source_release(entry->source);
+    if (entry->owns_files)
+        berth_files_destroy(entry->files);
+    *entry = (entry_file){0};
+}

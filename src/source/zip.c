@@ -1,0 +1,155 @@
+// A zip file's directory, through minizip. The entries' bytes are read without it.
+#include "source/pack.h"
+
+#include "base/arith.h"
+
+#include <string.h>
+#include <unzip.h>
+
+enum {
+    WINDOW_BYTES = 8 << 10,
+    FLAG_ENCRYPTED = 1
+};
+
+typedef struct zip_window {
+    reader *reader;
+    uint64_t start;
+    size_t size;
+    uint8_t bytes[WINDOW_BYTES];
+} zip_window;
+
+// minizip reads a byte at a time, by turns from the directory and from the entries' own headers.
+// With a window for each, both only move forwards.
+typedef struct zip_stream {
+    source *file;
+    uint64_t position;
+    zip_window windows[2];
+    bool failed; // and `error` says why
+    berth_error *error;
+} zip_stream;
+
+static const zip_window *window_at_position(zip_stream *stream) {
+    zip_window *low = &stream->windows[0], *high = &stream->windows[1];
+    if (low->start > high->start) {
+        low = high;
+        high = &stream->windows[0];
+    }
+    zip_window *window = stream->position >= high->start ? high : low;
+    uint64_t start = stream->position - stream->position % WINDOW_BYTES;
+    if (window->size && window->start == start)
+        return window;
+    if (!window->reader)
+        window->reader = reader_open(stream->file, stream->error);
+    window->start = start;
+    window->size = (size_t)MIN(stream->file->size - start, WINDOW_BYTES);
+    stream->failed = !window->reader || !reader_read(window->reader, start, window->bytes,
+                                                     window->size, stream->error);
+    return stream->failed ? NULL : window;
+}
+
+static uLong read_stream(voidpf user, voidpf handle, void *bytes, uLong size) {
+    (void)handle;
+    zip_stream *stream = user;
+    uLong done = 0;
+    while (done < size && stream->position < stream->file->size && !stream->failed) {
+        const zip_window *window = window_at_position(stream);
+        if (!window)
+            break;
+        size_t skipped = (size_t)(stream->position - window->start);
+        size_t taken = MIN(size - done, window->size - skipped);
+        memcpy((char *)bytes + done, window->bytes + skipped, taken);
+        done += (uLong)taken;
+        stream->position += taken;
+    }
+    return done;
+}
+
+static voidpf open_stream(voidpf user, const void *name, int mode) {
+    (void)name, (void)mode;
+    return user;
+}
+
+static ZPOS64_T tell_stream(voidpf user, voidpf handle) {
+    (void)handle;
+    return ((zip_stream *)user)->position;
+}
+
+static long seek_stream(voidpf user, voidpf handle, ZPOS64_T offset, int origin) {
+    (void)handle;
+    zip_stream *stream = user;
+    uint64_t base = origin == ZLIB_FILEFUNC_SEEK_CUR   ? stream->position
+                    : origin == ZLIB_FILEFUNC_SEEK_END ? stream->file->size
+                                                       : 0;
+    stream->position = base + offset;
+    return 0;
+}
+
+static int close_stream(voidpf user, voidpf handle) {
+    (void)user, (void)handle;
+    return 0;
+}
+
+// Asked after a short read. In a directory, that is always an error.
+static int stream_error(voidpf user, voidpf handle) {
+    (void)user, (void)handle;
+    return 1;
+}
+
+static bool fail_damaged(const zip_stream *stream) {
+    return !stream->failed &&
+           fail(stream->error, BERTH_ERROR_CORRUPT, "the zip directory is damaged or truncated");
+}
+
+static bool read_entry(pack *pack, unzFile zip, zip_stream *stream) {
+    char path[OS_PATH_ROOM];
+    unz_file_info64 info;
+    if (unzGetCurrentFileInfo64(zip, &info, path, sizeof path, NULL, 0, NULL, 0) != UNZ_OK)
+        return fail_damaged(stream);
+    if (info.size_filename >= sizeof path)
+        return fail(stream->error, BERTH_ERROR_LIMIT, "an entry's path has %lu bytes",
+                    info.size_filename);
+    if (info.size_filename && strchr("/\\", path[info.size_filename - 1]))
+        return true; // a folder
+
+    pack_entry entry = {path, .size = info.uncompressed_size, .crc = (uint32_t)info.crc};
+    entry.storage = info.flag & FLAG_ENCRYPTED              ? PACK_ENCRYPTED
+                    : info.compression_method == 0          ? PACK_STORED
+                    : info.compression_method == Z_DEFLATED ? PACK_DEFLATED
+                                                            : PACK_OTHER_METHOD;
+    if (entry.storage == PACK_STORED || entry.storage == PACK_DEFLATED) {
+        if (unzOpenCurrentFile2(zip, NULL, NULL, 1) != UNZ_OK)
+            return fail_damaged(stream);
+        entry.offset = unzGetCurrentFileZStreamPos64(zip);
+        entry.stored_size = info.compressed_size;
+        unzCloseCurrentFile(zip);
+    }
+    if (entry.storage == PACK_STORED && entry.size != entry.stored_size)
+        return fail_damaged(stream);
+    return pack_add(pack, entry, info.size_filename, stream->error);
+}
+
+static bool read_entries(pack *pack, unzFile zip, zip_stream *stream) {
+    unz_global_info64 directory;
+    if (unzGetGlobalInfo64(zip, &directory) != UNZ_OK)
+        return fail_damaged(stream);
+    for (uint64_t i = 0; i < directory.number_entry; i++) {
+        if ((i ? unzGoToNextFile(zip) : unzGoToFirstFile(zip)) != UNZ_OK)
+            return fail_damaged(stream);
+        if (!read_entry(pack, zip, stream))
+            return false;
+    }
+    return !stream->failed;
+}
+
+bool zip_read_directory(pack *pack, source *file, berth_error *error) {
+    zip_stream stream = {.file = file, .error = error};
+    zlib_filefunc64_def calls = {open_stream, read_stream,  NULL,         tell_stream,
+                                 seek_stream, close_stream, stream_error, &stream};
+    unzFile zip = unzOpen2_64(file->name, &calls);
+    bool ok = zip ? read_entries(pack, zip, &stream) : fail_damaged(&stream);
+    if (zip)
+        unzClose(zip);
+    reader_close(stream.windows[0].reader);
+    reader_close(stream.windows[1].reader);
+    return ok;
+}
