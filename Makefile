@@ -3,14 +3,17 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # A pattern that picks tests by name, for `make test ONLY=image`.
 ONLY ?= .
+# How long `make fuzz` runs each target.
+FUZZ_SECONDS ?= 60
 
 # $(call build,FOLDER,OPTIONS[,TARGET])
 build = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) && \
         cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 checked = -DBERTH_TESTS=ON -DBERTH_WERROR=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG='-O1 -g1'
+clang = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=ignore -R '$(ONLY)'
 
-.PHONY: all demo test lint format bench clean
+.PHONY: all demo test lint format bench fuzz clean
 
 all:
 	@scripts/packages.sh build
@@ -37,6 +40,12 @@ bench:
 	@scripts/packages.sh build test bench
 	@$(call build,build,-DBERTH_BENCH=ON)
 	bench/run.sh $(if $(filter-out .,$(ONLY)),$(ONLY))
+
+fuzz:
+	@scripts/packages.sh build test fuzz
+	@$(call build,build/fuzz,$(checked) $(clang) -DBERTH_FUZZ=ON -DBERTH_TOOLS=OFF \
+	  -DBERTH_SANITIZE=address$(comma)undefined$(comma)fuzzer-no-link,fuzzers sweep_tests)
+	fuzz/run.sh build/fuzz $(FUZZ_SECONDS) '$(ONLY)'
 
 clean:
 	rm -rf build

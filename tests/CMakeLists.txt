@@ -13,6 +13,7 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC berth_objects PkgConfig::cmocka PkgConfig::libpng)
 add_custom_target(threaded_tests)
+add_custom_target(sweep_tests)
 
 set(test_environment
     BERTH_SOURCE_DIR=${PROJECT_SOURCE_DIR}
@@ -48,6 +49,8 @@ function(add_area area)
     if(name MATCHES "_threaded$")
       set_tests_properties(${name} PROPERTIES LABELS threaded)
       add_dependencies(threaded_tests ${name})
+    elseif(name MATCHES "sweeps$")
+      add_dependencies(sweep_tests ${name})
     endif()
   endforeach()
 endfunction()

@@ -1,0 +1,19 @@
+# core/ is what any command, and the viewer, may use. Each other file is a command or part of one.
+
+berth_find(yajl)
+add_library(berth_cli_core STATIC
+  core/arguments.c core/asset_options.c core/help.c core/inputs.c core/json.c core/output_file.c
+  core/process.c core/suggest.c core/terminal.c core/text.c)
+target_include_directories(berth_cli_core PUBLIC .)
+target_compile_definitions(berth_cli_core PUBLIC _GNU_SOURCE)
+target_link_libraries(berth_cli_core PUBLIC berth PkgConfig::yajl Threads::Threads)
+
+add_executable(berth_tool
+  commands.c
+  completion.c
+  main.c
+  manual.c
+)
+set_target_properties(berth_tool PROPERTIES OUTPUT_NAME berth
+                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(berth_tool PRIVATE berth_cli_core)

@@ -1,0 +1,20 @@
+// The options that say for which device, and how, assets are costed and loaded.
+#pragma once
+
+#include "core/command.h"
+
+#include <berth/profile.h>
+
+extern const option option_device, option_budget, option_policy, option_variant;
+
+// For a command's list of options.
+#define ASSET_OPTIONS &option_device, &option_budget, &option_policy, &option_variant
+
+typedef struct asset_options {
+    const char *device_name; // NULL under --budget
+    berth_profile_desc desc; // with the budget always set
+} asset_options;
+
+// Reports its own error, which is STATUS_USAGE. Free the result only after success.
+bool asset_options_read(const arguments *arguments, asset_options *options);
+void asset_options_free(asset_options *options);

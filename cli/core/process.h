@@ -1,0 +1,17 @@
+// The tool's own process.
+#pragma once
+
+#include "core/command.h"
+
+void process_start(void);
+
+// Makes the status an error if standard output did not take all that was written to it.
+exit_status process_finish(exit_status status);
+
+// Returns `block`. If it is NULL, says that memory ran out and exits.
+void *must_have(void *block) __attribute__((returns_nonnull));
+
+// Monotonic.
+double process_now_ms(void);
+
+uint64_t process_peak_rss(void);

@@ -1,0 +1,26 @@
+// Sizes and numbers to and from text, and text that came from users.
+#pragma once
+
+#include <berth/base.h>
+
+#include <wchar.h>
+
+// 512MiB, 512M, 512mb, 1.5G or plain bytes, all in powers of two.
+bool parse_size(const char *text, uint64_t *bytes);
+bool parse_whole_number(const char *text, uint64_t *number);
+
+// Returned by value, for use as `size_text(bytes).text` among a call's arguments.
+typedef struct short_text {
+    char text[32];
+} short_text;
+
+short_text size_text(uint64_t bytes);  // "42.2 MiB"
+short_text count_text(uint64_t count); // "1,234,567"
+
+#define REPLACEMENT_CHARACTER L'\xfffd'
+
+// Reads one character and moves past it. A byte that is not UTF-8 reads as REPLACEMENT_CHARACTER.
+wchar_t next_character(const char **text);
+
+// A copy from malloc that is valid UTF-8.
+char *valid_utf8(const char *text);
