@@ -11,8 +11,10 @@ target_link_libraries(berth_cli_core PUBLIC berth PkgConfig::yajl Threads::Threa
 add_executable(berth_tool
   commands.c
   completion.c
+  machine.c
   main.c
   manual.c
+  memory.c
 )
 set_target_properties(berth_tool PROPERTIES OUTPUT_NAME berth
                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

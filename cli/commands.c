@@ -2,9 +2,11 @@
 
 extern const command completion_command;
 extern const command manual_command;
+extern const command memory_command;
 
 // clang-format off
 const command *const commands[] = {
+    &memory_command,
     &completion_command,
     &manual_command,
     NULL,

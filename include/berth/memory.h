@@ -17,8 +17,10 @@ typedef struct berth_allowance {
 } berth_allowance;
 
 // With T total, A available and P process, and subtraction stopping at zero:
-//   headroom = min(A - max(min_reserve, T / reserve_divisor), min(max_target, T / target_divisor) -
-//   P) combined = min(headroom / headroom_divisor, T / combined_divisor, max_combined)
+//   reserve  = max(min_reserve, T / reserve_divisor)
+//   target   = min(max_target, T / target_divisor)
+//   headroom = min(A - reserve, target - P)
+//   combined = min(headroom / headroom_divisor, T / combined_divisor, max_combined)
 // rounded down to `granule`, and zero under `min_combined`. Each allowance is half of that.
 typedef struct berth_memory_rules {
     uint64_t min_reserve;      // 256 MiB
@@ -34,6 +36,7 @@ typedef struct berth_memory_rules {
     uint64_t rise_step;        // 32 MiB: the most that a sample adds to each allowance
     uint32_t interval_ms;      // 1,000 between samples
     uint32_t stale_ms;         // 3,000: a sample this old allows nothing
+    uint32_t stall_percent;    // 10: on Linux, waiting for memory this much is pressure
 } berth_memory_rules;
 
 // The allowance over time. Zero it and set `rules`; the other fields are berth's.
@@ -55,6 +58,7 @@ BERTH_API berth_allowance berth_memory_formula(const berth_memory_rules *rules,
 
 // Feeds a sample. `cached_bytes` is the part of its process figure that the allowances themselves
 // paid for; it is counted as free, so that a full cache does not shrink its own allowance.
+// A NULL `sample` is a failed measurement, and allows nothing.
 BERTH_API void berth_memory_observe(berth_memory_policy *policy, const berth_memory_sample *sample,
                                     uint64_t cached_bytes, uint64_t now_ns);
 

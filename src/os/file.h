@@ -6,6 +6,12 @@
 // Room for any path that berth handles, with its terminator.
 #define OS_PATH_ROOM 4096
 
+#ifdef _WIN32
+#define OS_BACKSLASH_SEPARATES true
+#else
+#define OS_BACKSLASH_SEPARATES false
+#endif
+
 typedef enum os_file_kind {
     OS_FILE_REGULAR,
     OS_FILE_FOLDER,
@@ -27,9 +33,6 @@ bool os_path_inspect(const char *path, os_file_info *info, berth_error *error);
 
 // The absolute path of an existing file, without links, `.` or `..`.
 bool os_path_real(const char *path, char real[OS_PATH_ROOM], berth_error *error);
-
-// The length of the part of a path that ends in its last separator.
-size_t os_path_folder_length(const char *path);
 
 // Visits each name but `.` and `..`. If `visit` fails, it has set the error.
 bool os_folder_list(const char *path, bool (*visit)(void *user, const char *name), void *user,

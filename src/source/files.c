@@ -303,7 +303,7 @@ static bool mount_folder_of(berth_files *files, const char *path, berth_error *e
     const char *bracket = path_entry_bracket(path);
     if (bracket && !os_path_inspect(path, &info, NULL))
         file.text[bracket - path] = 0;
-    size_t length = os_path_folder_length(file.text);
+    size_t length = path_folder_length(file.text);
     if (!path_format(&folder, error, "%.*s.", (int)length, file.text))
         return false;
     berth_mount_desc desc = {.at = folder.text, .path = folder.text};

@@ -61,7 +61,7 @@ static bool locate(const folder *folder, const char *path, path_text *located, b
     if (!folder->root)
         return path_format(located, error, "%s", *path ? path : ".");
     path_text joined;
-    const char *separator = !*path || strcmp(folder->root, "/") == 0 ? "" : "/";
+    const char *separator = !*path || folder->root[strlen(folder->root) - 1] == '/' ? "" : "/";
     if (!path_format(&joined, error, "%s%s%s", folder->root, separator, path) ||
         !os_path_real(joined.text, located->text, error))
         return false;

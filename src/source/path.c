@@ -14,6 +14,8 @@ bool path_format(path_text *path, berth_error *error, const char *format, ...) {
 }
 
 void path_normalise(char *path) {
+    if (OS_BACKSLASH_SEPARATES)
+        path_turn_backslashes(path);
     char *start = path + (*path == '/'), *out = start;
     size_t names = 0; // written so far, which a `..` can take away
     for (const char *at = start; *at;) {
@@ -33,6 +35,14 @@ void path_normalise(char *path) {
         at += length + (at[length] == '/');
     }
     *out = 0;
+}
+
+size_t path_folder_length(const char *path) {
+    size_t length = strlen(path);
+    while (length && path[length - 1] != '/' &&
+           !(OS_BACKSLASH_SEPARATES && path[length - 1] == '\\'))
+        length--;
+    return length;
 }
 
 bool path_is_absolute(const char *path) {

@@ -14,6 +14,9 @@ bool path_format(path_text *path, berth_error *error, const char *format, ...) P
 // Drops `.`, repeated and trailing slashes, and each `..` with the name before it, in place.
 void path_normalise(char *path);
 
+// The length of the part of a path that ends in its last separator.
+size_t path_folder_length(const char *path);
+
 // From the root of any OS: `/a` and `C:/a`.
 bool path_is_absolute(const char *path);
 

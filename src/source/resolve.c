@@ -32,7 +32,7 @@ static void note_failure(search *search, const berth_error *error) {
 // Looks for a relative path below the referring file's folder.
 static source *try_path(search *search, const char *relative, bool any_case) {
     const char *from = search->from ? search->from->path : "";
-    size_t known = os_path_folder_length(from);
+    size_t known = path_folder_length(from);
     path_text normal, path;
     berth_error error;
     if (search->stopped || path_is_absolute(relative))

@@ -57,11 +57,6 @@ bool os_path_real(const char *path, char real[OS_PATH_ROOM], berth_error *error)
     return realpath(path, real) || fail_errno(error);
 }
 
-size_t os_path_folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
-
 bool os_folder_list(const char *path, bool (*visit)(void *user, const char *name), void *user,
                     berth_error *error) {
     DIR *folder = opendir(path);

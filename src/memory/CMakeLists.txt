@@ -1,0 +1,1 @@
+berth_sources(policy.c sampler.c)
