@@ -1,6 +1,7 @@
 # A thin front for CMake. Each kind of build has a folder of its own under build/.
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PREFIX ?= /usr/local
 # A pattern that picks tests by name, for `make test ONLY=image`.
 ONLY ?= .
 # How long `make fuzz` runs each target.
@@ -13,7 +14,7 @@ checked = -DBERTH_TESTS=ON -DBERTH_WERROR=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_
 clang = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=ignore -R '$(ONLY)'
 
-.PHONY: all demo test lint format bench fuzz clean
+.PHONY: all install deb demo test lint format bench fuzz clean
 
 all:
 	@scripts/packages.sh build
@@ -21,6 +22,14 @@ all:
 
 demo: all
 	build/berth demo
+
+install: all
+	@$(call build,build,-DCMAKE_INSTALL_PREFIX='$(PREFIX)')
+	cmake --install build
+
+deb:
+	@scripts/packages.sh build deb
+	@$(call build,build,-DCMAKE_INSTALL_PREFIX=/usr,package)
 
 test: all
 	@scripts/packages.sh test

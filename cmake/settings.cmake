@@ -21,9 +21,15 @@ if(BERTH_SANITIZE)
   add_compile_options(-fsanitize=${BERTH_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BERTH_SANITIZE})
+  # Such a build is only for tests.
+  set(BERTH_SHARED OFF)
+  set(BERTH_INSTALL OFF)
 endif()
 
 find_package(Threads REQUIRED)
+
+# Depends on each target that writes a source or header, for `make lint`, which builds no other.
+add_custom_target(berth_generated)
 
 # Adds files of the current folder to the library.
 function(berth_sources)
@@ -45,6 +51,5 @@ function(berth_feature name)
   foreach(module ${ARGN})
     berth_find(${module})
     target_link_libraries(berth_objects PUBLIC PkgConfig::${module})
-    set_property(GLOBAL APPEND PROPERTY BERTH_MODULES ${module})
   endforeach()
 endfunction()

@@ -8,7 +8,7 @@
 typedef struct source source;
 
 source *source_retain(source *source);
-void source_release(source *source); // takes NULL
+void source_release(source *released); // takes NULL
 
 const berth_host *source_host(const source *source);
 uint64_t source_size(const source *source);
@@ -36,7 +36,7 @@ source *source_adopt(const berth_host *host, void *block, size_t size, const cha
 typedef struct reader reader;
 
 // Fails if the file is no longer the one that the source described. Errors give the cause alone.
-reader *reader_open(source *source, berth_error *error);
+reader *reader_open(source *opened, berth_error *error);
 void reader_close(reader *reader); // takes NULL
 
 // Reads exactly `size` bytes; past the end is BERTH_ERROR_CORRUPT ("truncated"). Never reads

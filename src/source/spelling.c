@@ -92,10 +92,9 @@ static spelling_result append_name(volume *volume, path_text *folder, const char
             return error->code == BERTH_ERROR_MEMORY ? SPELLING_FAILED : SPELLING_NONE;
         uint8_t folded[FOLDED_ROOM];
         const map_value *alike = map_find(&names->names, folded, path_fold(name, length, folded));
-        if (!alike)
+        const spelled_name *first = alike ? alike->pointer : NULL, *exact = first;
+        if (!first)
             return SPELLING_NONE;
-
-        const spelled_name *first = alike->pointer, *exact = first;
         while (exact && (strncmp(exact->text, name, length) != 0 || exact->text[length]))
             exact = exact->alike;
         if (!exact && first->alike) {

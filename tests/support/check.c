@@ -110,7 +110,7 @@ static void *watched_allocate(void *user, size_t size) {
     if (!block)
         return NULL;
     memcpy(block, &size, sizeof size);
-    size_t live = watched->live_bytes += size;
+    size_t live = atomic_fetch_add(&watched->live_bytes, size) + size;
     size_t peak = watched->peak_bytes;
     while (live > peak && !atomic_compare_exchange_weak(&watched->peak_bytes, &peak, live))
         continue;
