@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cost/band.h"
+#include "image/details.h"
 #include "source/source.h"
 
 #include <berth/image.h>
@@ -12,6 +13,18 @@ typedef struct image_header {
     uint32_t width, height;
     uint32_t orientation;
     bool basis; // needs the host's transcoder
+
+    // The rest is for src/image alone.
+    bool opaque;
+    const struct image_codec *codec;
+    uint64_t file_bytes;
+    berth_shape stored; // what the file holds, in the format that it is delivered in
+    union {
+        png_details png;
+        jpeg_details jpeg;
+        webp_details webp;
+        texture_details texture;
+    };
 } image_header;
 
 // The bytes that image_recognise wants to see, if the file has that many.

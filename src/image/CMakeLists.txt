@@ -1,0 +1,43 @@
+# Headers of every format are read whatever the options; those choose the decoders.
+set(kernels kernels/scalar.c kernels/avx2.c kernels/avx512.c kernels/neon.c)
+berth_sources(
+  api.c cascade.c cutout.c delivery.c exif.c image.c input.c picture.c relay.c swizzle.c window.c
+  kernels/kernels.c ${kernels}
+  jpeg/probe.c png/probe.c stb/probe.c webp/probe.c
+  stored/dds.c stored/ktx2.c stored/layout.c stored/producer.c stored/rows.c stored/run.c)
+
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  # Fused multiply-adds would make the instruction sets disagree.
+  set(options -ffp-contract=off -fno-math-errno)
+  if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # GCC spills wide vectors as if Windows's stack were aligned for them.
+    list(APPEND options -Wa,-muse-unaligned-vector-move)
+  endif()
+  set_source_files_properties(${kernels} TARGET_DIRECTORY berth_objects
+                              PROPERTIES COMPILE_OPTIONS "${options}")
+  # stb_image declares functions of the formats that are left out.
+  set_source_files_properties(stb/decoder.c TARGET_DIRECTORY berth_objects
+                              PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
+endif()
+
+if(BERTH_PNG)
+  berth_sources(png/colors.c png/decoder.c png/stream.c)
+  berth_feature(PNG)
+endif()
+if(BERTH_JPEG)
+  berth_sources(jpeg/decoder.c jpeg/pool.c jpeg/session.c)
+  berth_feature(JPEG libjpeg)
+endif()
+if(BERTH_WEBP)
+  berth_sources(webp/decoder.c)
+  berth_feature(WEBP libwebp)
+endif()
+if(BERTH_ZSTD)
+  berth_feature(ZSTD libzstd)
+endif()
+if(BERTH_STB)
+  find_path(BERTH_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+  target_include_directories(berth_objects SYSTEM PRIVATE ${BERTH_STB_INCLUDE_DIR})
+  berth_sources(stb/decoder.c)
+  berth_feature(STB)
+endif()

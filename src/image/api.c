@@ -1,0 +1,98 @@
+// The public functions for images alone.
+#include "base/alloc.h"
+#include "base/arith.h"
+#include "image/image.h"
+#include "source/files.h"
+
+enum {
+    BAND_BYTES = 128 << 10, // small enough to stay in the cache until it is received
+    OFFSET_ALIGNMENT = 16,
+};
+
+static size_t band_capacity(const image_header *header, const berth_image_desc *desc) {
+    band_needs needs = image_band_needs(header, desc, 1, OFFSET_ALIGNMENT);
+    return MAX(needs.least, (size_t)MIN(needs.whole, BAND_BYTES));
+}
+
+static bool settle_desc(const berth_image_desc *given, berth_image_desc *desc, berth_error *error) {
+    *desc = given ? *given : (berth_image_desc){0};
+    return (unsigned)desc->usage <= BERTH_USAGE_CUTOUT ||
+           fail(error, BERTH_ERROR_ARGUMENT, "%d is not a usage", (int)desc->usage);
+}
+
+bool berth_image_probe(berth_files *files, const char *path, const berth_image_desc *given,
+                       berth_image_info *info, berth_error *error) {
+    if (!info)
+        return fail(error, BERTH_ERROR_ARGUMENT, "berth_image_probe needs an info to fill in");
+    berth_image_desc desc;
+    entry_file entry;
+    if (!settle_desc(given, &desc, error) || !entry_file_open(&entry, files, path, error))
+        return false;
+    image_header header;
+    bool probed = image_probe(entry.source, &header, error);
+    if (probed) {
+        berth_shape shape = image_shape(&header, &desc);
+        *info = (berth_image_info){
+            .format = header.format,
+            .width = header.width,
+            .height = header.height,
+            .orientation = header.orientation,
+            .shape = shape,
+            .gpu_bytes = berth_shape_bytes(shape),
+            .scratch_bytes = image_scratch_bytes(entry.source, &header, &desc) +
+                             band_capacity(&header, &desc) + MEM_OVERHEAD,
+        };
+    }
+    entry_file_close(&entry);
+    return probed;
+}
+
+typedef bool receiver(void *user, const berth_region *region);
+
+static bool run(producer *producer, band *band, receiver *receive, void *user, berth_error *error) {
+    for (step_result result = STEP_PAUSED; result != STEP_DONE;) {
+        result = producer->step(producer, band, error);
+        if (result == STEP_FAILED)
+            return false;
+        if (result == STEP_PAUSED)
+            continue;
+        for (uint32_t i = 0; i < band->region_count; i++)
+            if (!receive(user, &band->regions[i]))
+                return fail(error, BERTH_ERROR_CANCELLED, "decoding was stopped");
+        band->used = band->region_count = 0;
+    }
+    return true;
+}
+
+static bool decode(source *source, const berth_image_desc *desc, receiver *receive, void *user,
+                   berth_error *error) {
+    image_header header;
+    if (!image_probe(source, &header, error))
+        return false;
+    producer *producer = image_open(source, &header, desc, error);
+    if (!producer)
+        return false;
+    band band = {.capacity = band_capacity(&header, desc),
+                 .row_alignment = 1,
+                 .offset_alignment = OFFSET_ALIGNMENT};
+    band.bytes = mem_alloc(source_host(source), band.capacity);
+    bool decoded = band.bytes ? run(producer, &band, receive, user, error) : fail_memory(error);
+    mem_free(source_host(source), band.bytes);
+    producer->destroy(producer);
+    if (!decoded)
+        error_name(error, source_name(source));
+    return decoded;
+}
+
+bool berth_image_decode(berth_files *files, const char *path, const berth_image_desc *given,
+                        receiver *receive, void *user, berth_error *error) {
+    if (!receive)
+        return fail(error, BERTH_ERROR_ARGUMENT, "berth_image_decode needs a receiving function");
+    berth_image_desc desc;
+    entry_file entry;
+    if (!settle_desc(given, &desc, error) || !entry_file_open(&entry, files, path, error))
+        return false;
+    bool decoded = decode(entry.source, &desc, receive, user, error);
+    entry_file_close(&entry);
+    return decoded;
+}

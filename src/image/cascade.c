@@ -1,0 +1,138 @@
+#include "image/cascade.h"
+
+#include <string.h>
+
+static bool is_float(const chain_plan *plan) {
+    return plan->format == BERTH_FORMAT_RGBA16F;
+}
+
+static uint32_t plane_count(const chain_plan *plan) {
+    return plan->style.opaque ? 3 : 4;
+}
+
+static size_t plane_stride(const chain_plan *plan, uint32_t level) {
+    return (size_t)align_up(plan_width(plan, level), CACHE_LINE / sizeof(float)) + PLANE_SLACK;
+}
+
+static uint32_t rows_held(const chain_plan *plan, uint32_t level) {
+    if (level == 0)
+        return is_float(plan);
+    uint32_t above = plan_height(plan, level - 1);
+    return above % 2 && above > 3 ? 2 : 1;
+}
+
+uint64_t cascade_bytes(const chain_plan *plan) {
+    uint64_t floats = 0;
+    for (uint32_t level = 0; level <= plan->last; level++)
+        floats += (uint64_t)rows_held(plan, level) * plane_count(plan) * plane_stride(plan, level);
+    return floats * sizeof(float);
+}
+
+void cascade_init(cascade *cascade, const chain_plan *plan, const pixel_kernels *kernels,
+                  uint8_t *memory) {
+    cascade->plan = plan;
+    cascade->kernels = kernels;
+    float *floats = memset(memory, 0, (size_t)cascade_bytes(plan));
+    for (uint32_t level = 0; level <= plan->last; level++) {
+        size_t stride = plane_stride(plan, level);
+        size_t row = plane_count(plan) * stride;
+        uint32_t rows = rows_held(plan, level);
+        cascade->levels[level] = (cascade_level){floats, rows == 2 ? floats + row : NULL, stride};
+        floats += rows * row;
+    }
+}
+
+// `value` is not negative. Rounds to nearest, and stops at the largest finite half.
+static uint16_t half_from_float(float value) {
+    if (value < 0x1p-14F)
+        return (uint16_t)(value * 0x1p24F + 0.5F); // NOLINT(bugprone-incorrect-roundings)
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (uint16_t)MIN((bits - ((127U - 15) << 23) + 0x1000) >> 13, 0x7bff);
+}
+
+static void write_halves(const cascade_level *level, uint32_t width, uint8_t *out) {
+    for (size_t x = 0; x < width; x++) {
+        const float *at = level->sum + x;
+        uint16_t texel[4] = {half_from_float(at[0]), half_from_float(at[level->stride]),
+                             half_from_float(at[2 * level->stride]), half_from_float(1)};
+        memcpy(out + x * sizeof texel, texel, sizeof texel);
+    }
+}
+
+static void split_floats(const uint8_t *row, uint32_t width, cascade_level *level) {
+    for (size_t x = 0; x < width; x++)
+        for (size_t channel = 0; channel < 3; channel++)
+            memcpy(level->sum + channel * level->stride + x,
+                   row + (3 * x + channel) * sizeof(float), sizeof(float));
+}
+
+// Writes the row of `level` that is complete: `texels`, or its planes if that is NULL.
+static void write_row(const cascade *cascade, uint32_t level, const uint8_t *texels, uint8_t *out) {
+    const chain_plan *plan = cascade->plan;
+    const cascade_level *from = &cascade->levels[level];
+    uint32_t width = plan_width(plan, level);
+    if (is_float(plan)) {
+        write_halves(from, width, out);
+    } else if (!texels) {
+        // A cutout's alpha is still to be scaled, so it is premultiplied later.
+        mip_style style = plan->style;
+        style.premultiply = style.premultiply && !plan->cutoff;
+        cascade->kernels->encode(from->sum, from->stride, style, width, out);
+    } else if (plan->style.premultiply) {
+        cascade->kernels->premultiply(texels, width, out);
+    } else {
+        memcpy(out, texels, 4 * (size_t)width);
+    }
+}
+
+// Sets the part that row `y` of `height` has in the level below; true if it completes a row there.
+// An odd level narrows by area, as its rows do: see kernels/mips.inc.
+static bool weigh_row(uint32_t y, uint32_t height, const cascade_level *below, mip_fold *fold) {
+    fold->sum = below->sum;
+    fold->stride = below->stride;
+    if (height % 2 == 0 || height == 1) {
+        fold->weight = height == 1 ? 1 : 0.5F;
+        fold->add = y % 2;
+        return fold->add || height == 1;
+    }
+    uint32_t half = height / 2;
+    uint32_t made = y / 2;
+    bool completes = y % 2 == 0 && y > 0;
+    fold->weight = (float)(completes ? made : half) / (float)height;
+    fold->add = y > 0;
+    if (completes && made < half) {
+        fold->next = below->next;
+        fold->next_weight = (float)(half - made) / (float)height;
+    }
+    return completes;
+}
+
+void cascade_push(cascade *cascade, const uint8_t *row, delivery *delivery) {
+    const chain_plan *plan = cascade->plan;
+    if (is_float(plan)) {
+        split_floats(row, plan->width, &cascade->levels[0]);
+        row = NULL;
+    }
+    bool complete = true;
+    for (uint32_t level = 0; complete; level++, row = NULL) {
+        cascade_level *here = &cascade->levels[level];
+        complete = false;
+        if (level >= plan->first)
+            write_row(cascade, level, row, delivery_next_row(delivery, level));
+        if (level < plan->last) {
+            mip_fold fold = {.width = plan_width(plan, level)};
+            complete = weigh_row(here->rows, plan_height(plan, level), here + 1, &fold);
+            if (row)
+                cascade->kernels->fold_texels(row, plan->style, &fold);
+            else
+                cascade->kernels->fold_planes(here->sum, here->stride, plane_count(plan), &fold);
+        }
+        here->rows++;
+        if (here->next) {
+            float *begun = here->next;
+            here->next = here->sum;
+            here->sum = begun;
+        }
+    }
+}

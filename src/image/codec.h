@@ -1,0 +1,78 @@
+// What each file format provides.
+#pragma once
+
+#include "image/image.h"
+#include "image/kernels/kernels.h"
+#include "image/window.h"
+
+// Work is counted, not timed, so that runs repeat exactly. The unit is roughly a nanosecond.
+#define STEP_EFFORT 600000
+
+typedef enum row_result {
+    ROW_READY,
+    ROW_PENDING, // some work was done; call again
+    ROW_END,     // the last row was given before, and every checksum was right
+    ROW_FAILED,
+} row_result;
+
+// Gives a picture's rows from the top, as straight RGBA8, or as RGB floats if it is HDR.
+typedef struct row_decoder {
+    // A row lasts until the next call, and KERNEL_SLACK bytes after it may be read.
+    row_result (*next)(struct row_decoder *self, const uint8_t **row, uint64_t *effort,
+                       berth_error *error);
+    void (*destroy)(struct row_decoder *self);
+    struct relay *relay; // NULL, or the part that a second thread may take over
+} row_decoder;
+
+// An open image. It outlasts the decoder that is given it.
+typedef struct image_input {
+    const berth_host *host;
+    source *source;
+    reader *reader;
+    image_header header;
+    const pixel_kernels *kernels;
+} image_input;
+
+typedef struct picture_decoder {
+    uint64_t (*scratch_bytes)(const image_header *header);
+    row_decoder *(*open)(const image_input *input, berth_error *error);
+} picture_decoder;
+
+// Where one level of some layers lies in a texture file.
+typedef struct texture_run {
+    uint64_t offset, size;
+    uint32_t layers;
+} texture_run;
+
+typedef struct image_codec {
+    const char *name;
+    bool (*recognise)(const uint8_t *start, size_t size);
+    // Sets the size and whatever else differs from one level of RGBA8, upright and with alpha.
+    bool (*probe)(file_window *file, image_header *header, berth_error *error);
+    const picture_decoder *decoder; // NULL where the build leaves it out
+    // Texture files only: finds the run of `level` that has `layer`, and checks it.
+    bool (*locate)(const image_header *header, file_window *file, uint32_t level, uint32_t layer,
+                   texture_run *run, berth_error *error);
+} image_codec;
+
+extern const image_codec png_codec, jpeg_codec, webp_codec, ktx2_codec, dds_codec, bmp_codec,
+    hdr_codec, tga_codec;
+
+// The least that a window for `probe` or `locate` holds.
+#define PROBE_WINDOW_BYTES 1024
+
+// Refuses `decoded_bytes` if the file is too small to be granted so many at once.
+bool input_may_expand(const image_input *input, uint64_t decoded_bytes, uint64_t free_bytes,
+                      berth_error *error);
+
+// What any file may expand to, whatever its size.
+#define FREE_EXPANSION (16 * BERTH_MIB)
+
+bool input_open(image_input *input, source *source, const image_header *header, berth_error *error);
+void input_close(image_input *input);
+
+// The result of a step that found no more room in `band`.
+step_result input_hand_over(const band *band, berth_error *error);
+
+// Passes on the result of a step.
+step_result input_name_failure(const image_input *input, step_result result, berth_error *error);

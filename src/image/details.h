@@ -1,0 +1,45 @@
+// What each format's probe keeps for its decoder.
+#pragma once
+
+#include "image/swizzle.h"
+
+// A chunk's place in the file. No chunk is at offset 0, so that stands for none.
+typedef struct png_chunk {
+    uint64_t offset;
+    uint32_t size; // of its data
+} png_chunk;
+
+typedef struct png_details {
+    uint8_t bit_depth, color_type;
+    bool interlaced;
+    png_chunk palette, transparency, data;
+} png_details;
+
+typedef struct jpeg_details {
+    uint8_t components;
+    uint8_t across[4], down[4]; // each component's sampling factors
+    bool many_scans;            // so that every coefficient is held until the last one
+} jpeg_details;
+
+typedef struct webp_details {
+    uint64_t riff_bytes;  // the file, less whatever trails it
+    uint32_t coded_bytes; // of the part that is lossless: the picture, or a lossy one's alpha
+    bool lossless;
+    uint8_t packing; // a lossless picture holds 2^packing palette indices in each pixel
+} webp_details;
+
+typedef enum texture_compression {
+    TEXTURE_RAW,
+    TEXTURE_ZSTD,
+    TEXTURE_ZLIB,
+} texture_compression;
+
+typedef struct texture_details {
+    uint32_t data_offset; // DDS: where the first level starts
+    texture_compression compression;
+    uint64_t window_bytes; // the most that a zstd frame may look back
+    texel_swizzle swizzle;
+    bool states_transfer; // stored.srgb is the file's word; otherwise the usage decides
+    bool premultiplied;
+    bool uastc; // Basis: as opposed to ETC1S
+} texture_details;

@@ -1,0 +1,218 @@
+#include "image/image.h"
+
+#include "base/error.h"
+#include "image/delivery.h"
+#include "image/picture.h"
+#include "image/stored/stored.h"
+
+#include <math.h>
+
+// TGA has no signature, so it comes last.
+static const image_codec *const codecs[] = {&png_codec, &jpeg_codec, &webp_codec, &ktx2_codec,
+                                            &dds_codec, &bmp_codec,  &hdr_codec,  &tga_codec};
+
+static const image_codec *find_codec(const uint8_t *start, size_t size) {
+    for (size_t i = 0; i < COUNT_OF(codecs); i++)
+        if (codecs[i]->recognise(start, size))
+            return codecs[i];
+    return NULL;
+}
+
+bool image_recognise(const uint8_t *start, size_t size) {
+    return find_codec(start, size) != NULL;
+}
+
+static bool check_size(const image_header *header, const berth_limits *limits, berth_error *error) {
+    const berth_shape *shape = &header->stored;
+    if (!shape->width || !shape->height)
+        return fail(error, BERTH_ERROR_CORRUPT, "the image has no width or no height");
+    // Past this, the bytes of a row would no longer fit a region's pitch.
+    uint32_t side = MIN(limits->image_side, 1U << 24);
+    if (MAX(MAX(shape->width, shape->height), shape->depth) > side)
+        return fail(error, BERTH_ERROR_LIMIT, "%ux%u is past the limit of %u pixels a side",
+                    shape->width, shape->height, side);
+    uint64_t slices = (uint64_t)shape->depth * shape->layers;
+    if (sat_mul((uint64_t)shape->width * shape->height, slices) > limits->image_pixels)
+        return fail(error, BERTH_ERROR_LIMIT, "the image is past the limit of %llu pixels",
+                    (unsigned long long)limits->image_pixels);
+    if (shape->levels > berth_level_count(MAX(shape->width, shape->depth), shape->height))
+        return fail(error, BERTH_ERROR_CORRUPT, "%u levels are more than its size allows",
+                    shape->levels);
+    return true;
+}
+
+static bool read_header(file_window *file, const berth_limits *limits, image_header *header,
+                        berth_error *error) {
+    if (!file->file_bytes)
+        return fail(error, BERTH_ERROR_CORRUPT, "the file is empty");
+    size_t size = (size_t)MIN(file->file_bytes, IMAGE_SIGNATURE_BYTES);
+    const uint8_t *start = window_at(file, 0, size, error);
+    if (!start)
+        return false;
+    const image_codec *codec = find_codec(start, size);
+    if (!codec)
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "not an image of a known format");
+    *header = (image_header){
+        .format = codec->name,
+        .orientation = 1,
+        .codec = codec,
+        .file_bytes = file->file_bytes,
+        .stored = {.format = BERTH_FORMAT_RGBA8, .depth = 1, .layers = 1, .levels = 1},
+    };
+    if (!codec->probe(file, header, error))
+        return false;
+    header->stored.width = header->width;
+    header->stored.height = header->height;
+    return check_size(header, limits, error) &&
+           (!codec->locate || stored_check(header, file, error));
+}
+
+bool image_probe(source *source, image_header *header, berth_error *error) {
+    uint8_t bytes[PROBE_WINDOW_BYTES];
+    file_window file = {reader_open(source, error), source_size(source), bytes, sizeof bytes};
+    bool read = file.reader && read_header(&file, &source_host(source)->limits, header, error);
+    reader_close(file.reader);
+    if (!read)
+        error_name(error, source_name(source));
+    return read;
+}
+
+// Whether berth makes the mips. Otherwise the file's own levels are passed through.
+static bool is_picture(const image_header *header) {
+    const berth_shape *stored = &header->stored;
+    return !header->codec->locate ||
+           (stored->format == BERTH_FORMAT_RGBA8 && stored->levels == 1 && stored->layers == 1 &&
+            stored->depth == 1 && !header->basis);
+}
+
+static bool is_color(const berth_image_desc *desc) {
+    return desc->usage == BERTH_USAGE_COLOR || desc->usage == BERTH_USAGE_CUTOUT;
+}
+
+// Every level that could be delivered, before orientation.
+static berth_shape full_shape(const image_header *header, const berth_image_desc *desc) {
+    berth_shape shape = header->stored;
+    if (is_picture(header))
+        shape.levels = berth_level_count(shape.width, shape.height);
+    if (header->basis)
+        shape.format = basis_format(header, &desc->target);
+    if (!header->codec->locate || !header->texture.states_transfer)
+        shape.srgb = is_color(desc);
+    shape.srgb = shape.srgb && berth_describe_format(shape.format)->vk_format_srgb;
+    return shape;
+}
+
+static bool fits_target(berth_shape shape, const berth_target *target) {
+    return MAX(MAX(shape.width, shape.height), shape.depth) <=
+           OR_DEFAULT(target->max_texture_side, UINT32_MAX);
+}
+
+// The largest level that the target takes, or else the smallest that there is.
+static uint32_t top_level(berth_shape full, const berth_target *target) {
+    uint32_t level = 0;
+    while (level + 1 < full.levels && !fits_target(berth_shape_from_level(full, level), target))
+        level++;
+    return level;
+}
+
+uint32_t image_start_levels(const image_header *header, const berth_image_desc *desc) {
+    berth_shape full = full_shape(header, desc);
+    return full.levels - top_level(full, &desc->target);
+}
+
+static uint8_t cutoff_code(float cutoff) {
+    float code = ceilf((cutoff > 0 ? cutoff : 0.5F) * 255 - 1e-3F);
+    return (uint8_t)MIN(MAX(code, 1), 255);
+}
+
+// A texture that is passed through has a plan too, for its levels and premultiplying.
+static chain_plan make_plan(const image_header *header, const berth_image_desc *desc) {
+    berth_shape full = full_shape(header, desc);
+    uint64_t first = (uint64_t)top_level(full, &desc->target) + desc->first_level;
+    bool has_alpha = is_color(desc) && !header->opaque;
+    bool premultiplied = header->codec->locate && header->texture.premultiplied;
+    chain_plan plan = {
+        .width = header->width,
+        .height = header->height,
+        .first = (uint32_t)MIN(first, full.levels - 1),
+        .format = full.format,
+        .style = {.filter = desc->usage == BERTH_USAGE_NORMAL ? FILTER_NORMAL
+                            : full.srgb                       ? FILTER_COLOR
+                                                              : FILTER_DATA,
+                  .opaque = header->opaque,
+                  .premultiply = desc->premultiply && has_alpha && !premultiplied},
+        .orientation = desc->orient ? header->orientation : 1,
+    };
+    plan.last = desc->target.single_level ? plan.first : full.levels - 1;
+    if (desc->usage == BERTH_USAGE_CUTOUT && has_alpha && plan.last > 0)
+        plan.cutoff = cutoff_code(desc->alpha_cutoff);
+    return plan;
+}
+
+berth_shape image_shape(const image_header *header, const berth_image_desc *desc) {
+    chain_plan plan = make_plan(header, desc);
+    berth_shape shape = berth_shape_from_level(full_shape(header, desc), plan.first);
+    shape.levels = plan.last - plan.first + 1;
+    if (orientation_transposes(plan.orientation)) {
+        shape.width = plan_height(&plan, plan.first);
+        shape.height = plan_width(&plan, plan.first);
+    }
+    return shape;
+}
+
+uint64_t image_scratch_bytes(const source *source, const image_header *header,
+                             const berth_image_desc *desc) {
+    chain_plan plan = make_plan(header, desc);
+    return source_reader_bytes(source) + (is_picture(header) ? picture_scratch_bytes(header, &plan)
+                                                             : stored_scratch_bytes(header, &plan));
+}
+
+band_needs image_band_needs(const image_header *header, const berth_image_desc *desc,
+                            uint32_t row_alignment, uint32_t offset_alignment) {
+    chain_plan plan = make_plan(header, desc);
+    if (is_picture(header))
+        return delivery_needs(&plan, row_alignment, offset_alignment);
+    return stored_needs(image_shape(header, desc), row_alignment, offset_alignment);
+}
+
+bool image_deliverable(const image_header *header, const berth_image_desc *desc,
+                       berth_error *error) {
+    if (!header->codec->decoder)
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "this build of berth does not decode %s",
+                    header->format);
+    if (!header->codec->locate)
+        return true;
+    berth_shape shape = image_shape(header, desc);
+    if (!fits_target(shape, &desc->target))
+        return fail(error, BERTH_ERROR_UNSUPPORTED,
+                    "it stores no level within the target's %u pixels a side",
+                    desc->target.max_texture_side);
+    chain_plan plan = make_plan(header, desc);
+    if (plan.style.premultiply && !(shape.format == BERTH_FORMAT_RGBA8 && shape.srgb))
+        return fail(error, BERTH_ERROR_UNSUPPORTED,
+                    "its alpha is straight, and only sRGB RGBA8 can be premultiplied");
+    return stored_deliverable(header, shape.format, &desc->target, error);
+}
+
+static producer *open_producer(source *source, const image_header *header,
+                               const berth_image_desc *desc, berth_error *error) {
+    if (!image_deliverable(header, desc, error))
+        return NULL;
+    chain_plan plan = make_plan(header, desc);
+    image_input input;
+    producer *opened = NULL;
+    if (input_open(&input, source, header, error))
+        opened = is_picture(header) ? picture_open(&input, &plan, error)
+                                    : stored_open(&input, &plan, desc->target.transcoder, error);
+    if (!opened)
+        input_close(&input);
+    return opened;
+}
+
+producer *image_open(source *source, const image_header *header, const berth_image_desc *desc,
+                     berth_error *error) {
+    producer *opened = open_producer(source, header, desc, error);
+    if (!opened)
+        error_name(error, source_name(source));
+    return opened;
+}

@@ -1,0 +1,120 @@
+#include "base/arith.h"
+#include "base/error.h"
+#include "image/codec.h"
+#include "image/exif.h"
+
+#include <string.h>
+
+enum {
+    MARKER_TEM = 0x01,
+    MARKER_SOF0 = 0xc0,
+    MARKER_DHT = 0xc4,
+    MARKER_JPG = 0xc8,
+    MARKER_DAC = 0xcc,
+    MARKER_SOF15 = 0xcf,
+    MARKER_RST0 = 0xd0,
+    MARKER_RST7 = 0xd7,
+    MARKER_SOI = 0xd8,
+    MARKER_EOI = 0xd9,
+    MARKER_SOS = 0xda,
+    MARKER_APP1 = 0xe1,
+};
+
+static bool recognise(const uint8_t *start, size_t size) {
+    return size >= 3 && start[0] == 0xff && start[1] == MARKER_SOI && start[2] == 0xff;
+}
+
+static bool is_frame(uint8_t marker) {
+    return marker >= MARKER_SOF0 && marker <= MARKER_SOF15 && marker != MARKER_DHT &&
+           marker != MARKER_JPG && marker != MARKER_DAC;
+}
+
+static bool read_frame(file_window *file, uint8_t marker, uint64_t offset, uint32_t size,
+                       image_header *header, berth_error *error) {
+    jpeg_details *jpeg = &header->jpeg;
+    if (jpeg->components || size < 6)
+        return fail(error, BERTH_ERROR_CORRUPT, "the JPEG's frame header is invalid");
+    const uint8_t *frame = window_at(file, offset, MIN(size, 6 + 3 * 4), error);
+    if (!frame)
+        return false;
+    // The low bits of the marker give the coding process.
+    if ((marker & 7) > 2)
+        return fail(error, BERTH_ERROR_UNSUPPORTED,
+                    "lossless and hierarchical JPEG are not supported");
+    if (frame[0] != 8)
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "%u-bit JPEG is not supported", frame[0]);
+    if (frame[5] != 1 && frame[5] != 3 && frame[5] != 4)
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "a JPEG of %u components is not supported",
+                    frame[5]);
+    if (size != 6 + 3U * frame[5])
+        return fail(error, BERTH_ERROR_CORRUPT, "the JPEG's frame header is invalid");
+    header->height = load_be16(frame + 1);
+    header->width = load_be16(frame + 3);
+    jpeg->components = frame[5];
+    jpeg->many_scans = (marker & 7) == 2;
+    for (size_t i = 0; i < jpeg->components; i++) {
+        jpeg->across[i] = frame[7 + 3 * i] >> 4;
+        jpeg->down[i] = frame[7 + 3 * i] & 15;
+        if (!jpeg->across[i] || jpeg->across[i] > 4 || !jpeg->down[i] || jpeg->down[i] > 4)
+            return fail(error, BERTH_ERROR_CORRUPT, "the JPEG's sampling factors are invalid");
+    }
+    return true;
+}
+
+static bool read_app1(file_window *file, uint64_t offset, uint32_t size, image_header *header,
+                      berth_error *error) {
+    const uint8_t *name = window_at(file, offset, 4, error);
+    return name && (memcmp(name, "Exif", 4) != 0 ||
+                    exif_read_orientation(file, offset, size, &header->orientation, error));
+}
+
+static bool read_scan(file_window *file, uint64_t offset, image_header *header,
+                      berth_error *error) {
+    if (!header->jpeg.components)
+        return fail(error, BERTH_ERROR_CORRUPT, "the JPEG has no frame header");
+    const uint8_t *components = window_at(file, offset, 1, error);
+    if (!components)
+        return false;
+    header->jpeg.many_scans |= *components < header->jpeg.components;
+    header->opaque = true;
+    return true;
+}
+
+static bool probe(file_window *file, image_header *header, berth_error *error) {
+    for (uint64_t offset = 2;;) {
+        const uint8_t *head = window_at(file, offset, 4, error);
+        if (!head)
+            return false;
+        uint8_t marker = head[1];
+        // Fill bytes, stray bytes and markers without a segment are passed over, as decoders do.
+        if (head[0] != 0xff || marker == 0xff || marker <= MARKER_TEM ||
+            (marker >= MARKER_RST0 && marker <= MARKER_RST7)) {
+            offset++;
+            continue;
+        }
+        if (marker == MARKER_SOI || marker == MARKER_EOI)
+            return fail(error, BERTH_ERROR_CORRUPT, "the JPEG has no image data");
+        uint32_t size = (uint32_t)sat_sub(load_be16(head + 2), 2);
+        offset += 4;
+        if (!range_within(offset, size, file->file_bytes))
+            return fail(error, BERTH_ERROR_CORRUPT, "truncated");
+        if (marker == MARKER_SOS)
+            return read_scan(file, offset, header, error);
+        if (is_frame(marker) && !read_frame(file, marker, offset, size, header, error))
+            return false;
+        if (marker == MARKER_APP1 && size > 4 && !read_app1(file, offset, size, header, error))
+            return false;
+        offset += size;
+    }
+}
+
+extern const picture_decoder jpeg_decoder;
+
+const image_codec jpeg_codec = {
+    .name = "jpeg",
+    .recognise = recognise,
+    .probe = probe,
+#ifdef BERTH_HAS_JPEG
+    .decoder = &jpeg_decoder,
+#endif
+};

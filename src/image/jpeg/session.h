@@ -1,0 +1,50 @@
+// libjpeg, with its errors, memory and input in berth's hands.
+#pragma once
+
+#include "image/codec.h"
+
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <jpeglib.h>
+
+typedef struct jpeg_session {
+    struct jpeg_decompress_struct info;
+    struct jpeg_error_mgr errors;
+    struct jpeg_source_mgr source;
+    struct jpeg_progress_mgr progress;
+    const berth_host *host;
+
+    // Set both before any call into libjpeg: a failure fills in one and jumps to the other.
+    berth_error *error;
+    jmp_buf escape;
+
+    file_window file;
+    uint64_t offered_end; // the offset after the last byte that libjpeg was offered
+    bool may_suspend;     // running out of input returns to the caller, instead of reading on
+
+    struct pooled_block *blocks;
+} jpeg_session;
+
+// The least that `file` holds, unless it holds it all: the largest segment must fit.
+#define JPEG_WINDOW_BYTES ((size_t)65 << 10)
+
+// `session` is zeroed but for `host`, `error`, `escape` and `file`.
+void jpeg_session_start(jpeg_session *session);
+void jpeg_session_end(jpeg_session *session);
+
+// Jumps out with the error that is set.
+_Noreturn void jpeg_session_escape(jpeg_session *session);
+
+// Offers libjpeg more of the file if it is running low, or `starved`.
+void jpeg_session_feed(jpeg_session *session, bool starved);
+
+// The offset that libjpeg has read up to.
+uint64_t jpeg_session_offset(const jpeg_session *session);
+
+// Routes libjpeg's allocations through the host, and frees them.
+void jpeg_pool_install(jpeg_session *session);
+void jpeg_pool_free(jpeg_session *session);
+
+// What the pool takes for an array of rows.
+uint64_t jpeg_pool_array_bytes(uint64_t row_bytes, uint64_t rows);

@@ -1,0 +1,118 @@
+// The kernels on eight lanes.
+#include "image/kernels/kernels.h"
+
+#ifdef KERNELS_X86
+#include <immintrin.h>
+
+#define LANES 8
+#define KERNEL static __attribute__((target("avx2")))
+#define INLINE KERNEL inline __attribute__((always_inline))
+
+#include "image/kernels/vectors.inc"
+
+#define lanes_sqrt _mm256_sqrt_ps
+#define lanes_max _mm256_max_ps
+
+INLINE void lanes_store_some(uint8_t *to, vint texels, size_t count) {
+    _mm256_maskstore_ps((float *)to, (__m256i)(lanes_index() < (float)count), (vfloat)texels);
+}
+
+INLINE vfloat lanes_below(vfloat value, vfloat limit, vfloat below, vfloat otherwise) {
+    return _mm256_blendv_ps(otherwise, below, _mm256_cmp_ps(value, limit, _CMP_LT_OQ));
+}
+
+INLINE vfloat lanes_even(vfloat low, vfloat high) {
+    return (vfloat)_mm256_permute4x64_pd((__m256d)_mm256_shuffle_ps(low, high, 0x88), 0xd8);
+}
+
+INLINE vfloat lanes_odd(vfloat low, vfloat high) {
+    return (vfloat)_mm256_permute4x64_pd((__m256d)_mm256_shuffle_ps(low, high, 0xdd), 0xd8);
+}
+
+INLINE vfloat lanes_advance(vfloat values, vfloat later) {
+    __m256i middle = _mm256_permute2x128_si256((__m256i)values, (__m256i)later, 0x21);
+    return (vfloat)_mm256_alignr_epi8(middle, (__m256i)values, 4);
+}
+
+#define lanes_even_texels(low, high) ((vint)lanes_even((vfloat)(low), (vfloat)(high)))
+#define lanes_odd_texels(low, high) ((vint)lanes_odd((vfloat)(low), (vfloat)(high)))
+
+#include "image/kernels/mips.inc"
+
+#define ON_INTEGERS(operation, a, b) ((vint)operation((__m256i)(a), (__m256i)(b)))
+#define bytes_min(a, b) ON_INTEGERS(_mm256_min_epu8, a, b)
+#define bytes_max(a, b) ON_INTEGERS(_mm256_max_epu8, a, b)
+#define bytes_excess(a, b) ON_INTEGERS(_mm256_subs_epu8, a, b)
+#define bytes_mean(a, b) (~ON_INTEGERS(_mm256_avg_epu8, ~(a), ~(b)))
+
+INLINE vint bytes_at_most(vint value, vint limit, vint within, vint otherwise) {
+    __m256i is_within = _mm256_cmpeq_epi8((__m256i)bytes_min(value, limit), (__m256i)value);
+    return (vint)_mm256_blendv_epi8((__m256i)otherwise, (__m256i)within, is_within);
+}
+
+typedef struct arranger {
+    vint shuffle;
+    size_t pixel_bytes;
+} arranger;
+
+// A shuffle reaches 16 bytes: four pixels of up to four bytes, or else two.
+INLINE arranger pixels_arranger(uint32_t pixel_bytes, const uint8_t from[4]) {
+    return (arranger){arranged_bytes(pixel_bytes, from, pixel_bytes > 4 ? 2 : 4), pixel_bytes};
+}
+
+INLINE __m256i shuffle_halves(const arranger *arranger, const uint8_t *raw) {
+    const uint8_t *upper = raw + 4 * arranger->pixel_bytes;
+    return _mm256_shuffle_epi8(_mm256_loadu2_m128i((const __m128i *)upper, (const __m128i *)raw),
+                               (__m256i)arranger->shuffle);
+}
+
+INLINE vint pixels_load(const arranger *arranger, const uint8_t *raw) {
+    __m256i pixels = shuffle_halves(arranger, raw);
+    if (arranger->pixel_bytes <= 4)
+        return (vint)pixels;
+    __m256i rest = shuffle_halves(arranger, raw + 2 * arranger->pixel_bytes);
+    return (vint)_mm256_unpacklo_epi64(pixels, rest);
+}
+
+INLINE void pixels_transpose(vint tile[LANES]) {
+    __m256i pairs[LANES];
+    __m256i fours[LANES];
+    _Pragma("GCC unroll 4") for (int i = 0; i < LANES; i += 2) {
+        pairs[i] = _mm256_unpacklo_epi32((__m256i)tile[i], (__m256i)tile[i + 1]);
+        pairs[i + 1] = _mm256_unpackhi_epi32((__m256i)tile[i], (__m256i)tile[i + 1]);
+    }
+    _Pragma("GCC unroll 4") for (int i = 0; i < LANES; i += 2) {
+        int from = (i & 4) + (i >> 1 & 1);
+        fours[i] = _mm256_unpacklo_epi64(pairs[from], pairs[from + 2]);
+        fours[i + 1] = _mm256_unpackhi_epi64(pairs[from], pairs[from + 2]);
+    }
+    _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++) {
+        tile[i] = (vint)_mm256_permute2x128_si256(fours[i], fours[i + 4], 0x20);
+        tile[i + 4] = (vint)_mm256_permute2x128_si256(fours[i], fours[i + 4], 0x31);
+    }
+}
+
+// Moves each pixel up a lane, and puts a new one in the first.
+INLINE vint pixels_push(vint pixels, const uint8_t *first) {
+    int32_t pixel;
+    memcpy(&pixel, first, sizeof pixel);
+    __m256i before = _mm256_inserti128_si256(_mm256_set1_epi32(pixel),
+                                             _mm256_castsi256_si128((__m256i)pixels), 1);
+    return (vint)_mm256_alignr_epi8((__m256i)pixels, before, 12);
+}
+
+INLINE vint pixels_running_sum(vint pixels) {
+    __m256i sums = _mm256_add_epi8((__m256i)pixels, _mm256_slli_si256((__m256i)pixels, 4));
+    sums = _mm256_add_epi8(sums, _mm256_slli_si256(sums, 8));
+    __m256i lasts = _mm256_shuffle_epi32(sums, 0xff);
+    return (vint)_mm256_add_epi8(sums, _mm256_permute2x128_si256(lasts, lasts, 0x08));
+}
+
+#define pixels_repeat_last(pixels) \
+    ON_INTEGERS(_mm256_permutevar8x32_epi32, pixels, _mm256_set1_epi32(LANES - 1))
+
+#include "image/kernels/unfilter.inc"
+
+const pixel_kernels avx2_kernels = {"avx2", fold_texels, fold_planes,
+                                    encode, premultiply, unfilter};
+#endif

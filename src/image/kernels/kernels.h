@@ -1,0 +1,80 @@
+// The inner loops, once for each instruction set. Every set gives exactly the same results.
+#pragma once
+
+#include <berth/base.h>
+
+// Kernels may read this far before and after a row of bytes, and `unfilter` may write there too.
+#define KERNEL_SLACK ((size_t)256)
+
+// Planes of floats have room for this many values past their width, and hold only finite values.
+#define PLANE_SLACK 48
+
+// How texels are averaged. In between they are held as one plane of floats a channel.
+typedef enum mip_filter {
+    FILTER_COLOR,  // linear light, times alpha
+    FILTER_DATA,   // the codes themselves
+    FILTER_NORMAL, // likewise, and made unit length on the way out
+} mip_filter;
+
+typedef struct mip_style {
+    mip_filter filter;
+    bool opaque;      // there is no plane for alpha
+    bool premultiply; // colour only
+} mip_style;
+
+// A row's part in the level below: the row is narrowed to half its width, then weighted.
+typedef struct mip_fold {
+    uint32_t width; // before narrowing
+    size_t stride;  // in floats, from one plane of `sum` or `next` to the following one
+    float *sum;
+    float weight;
+    bool add;    // to `sum`, instead of replacing it
+    float *next; // NULL, or a second row that this one starts
+    float next_weight;
+} mip_fold;
+
+#define UNFILTER_MAX_ROWS 16
+
+// Rows of a PNG. Filters treat each byte of a pixel apart from the others, so the bytes can be
+// arranged as four channels first and unfiltered after.
+typedef struct filtered_rows {
+    const uint8_t *raw[UNFILTER_MAX_ROWS]; // each starts with its valid filter type
+    uint32_t count, width;
+    uint32_t pixel_bytes; // 1 to 8
+    uint8_t from[4];      // the byte of a pixel that goes to each channel
+    bool fill_alpha;      // the fourth channel is 255 instead
+    const uint8_t *above; // the output row before these, which may be the last row of `out`
+    uint8_t *out;
+    size_t out_stride;
+} filtered_rows;
+
+typedef struct pixel_kernels {
+    const char *name;
+    void (*fold_texels)(const uint8_t *texels, mip_style style, const mip_fold *fold);
+    void (*fold_planes)(const float *planes, size_t stride, uint32_t count, const mip_fold *fold);
+    // These two write exactly `width` texels, once each.
+    void (*encode)(const float *planes, size_t stride, mip_style style, uint32_t width,
+                   uint8_t *out);
+    void (*premultiply)(const uint8_t *texels, uint32_t width, uint8_t *out);
+    void (*unfilter)(const filtered_rows *rows);
+} pixel_kernels;
+
+// The sets that this processor can run, fastest first; NULL after the last, which is plain C.
+const pixel_kernels *kernels_choose(uint32_t rank);
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define KERNELS_X86
+#elif defined(__GNUC__) && defined(__aarch64__) && defined(__AARCH64EL__)
+#define KERNELS_NEON
+#endif
+
+extern const pixel_kernels scalar_kernels, avx2_kernels, avx512_kernels, neon_kernels;
+
+// PNG's filter types.
+enum {
+    PNG_NONE,
+    PNG_SUB,
+    PNG_UP,
+    PNG_AVERAGE,
+    PNG_PAETH,
+};

@@ -1,0 +1,113 @@
+#include "image/picture.h"
+
+#include "base/alloc.h"
+#include "image/cascade.h"
+#include "image/cutout.h"
+#include "image/relay.h"
+
+typedef struct picture {
+    producer producer;
+    image_input input;
+    chain_plan plan;
+    row_decoder *decoder;
+    uint32_t rows;    // taken from the decoder
+    uint64_t covered; // a cutout's texels in them that are drawn
+    cascade cascade;
+    delivery delivery;
+} picture;
+
+static uint64_t own_bytes(const chain_plan *plan) {
+    return sizeof(picture) + CACHE_LINE + cascade_bytes(plan) + delivery_bytes(plan);
+}
+
+uint64_t picture_scratch_bytes(const image_header *header, const chain_plan *plan) {
+    const picture_decoder *decoder = header->codec->decoder;
+    return MEM_OVERHEAD + own_bytes(plan) + (decoder ? decoder->scratch_bytes(header) : 0);
+}
+
+static void finish_cutout(picture *self) {
+    const chain_plan *plan = &self->plan;
+    double share = (double)self->covered / plan->width / plan->height;
+    for (uint32_t level = MAX(plan->first, 1); level <= plan->last; level++) {
+        const delivery_level *held = &self->delivery.levels[level];
+        uint32_t width = plan_width(plan, level);
+        uint32_t height = plan_height(plan, level);
+        cutout_scale(held->strip, held->stride, width, height, plan->cutoff, share);
+        for (size_t y = 0; plan->style.premultiply && y < height; y++) {
+            uint8_t *row = held->strip + y * held->stride;
+            self->input.kernels->premultiply(row, width, row);
+        }
+    }
+}
+
+static void take_row(picture *self, const uint8_t *row) {
+    const chain_plan *plan = &self->plan;
+    cascade_push(&self->cascade, row, &self->delivery);
+    self->rows++;
+    if (!plan->cutoff)
+        return;
+    self->covered += cutout_count(row, plan->width, plan->cutoff);
+    if (self->rows == plan->height)
+        finish_cutout(self);
+}
+
+static step_result advance(picture *self, band *band, berth_error *error) {
+    const chain_plan *plan = &self->plan;
+    uint64_t row_effort = 100 + (uint64_t)plan->width * (plan->format == BERTH_FORMAT_RGBA8 ? 1 : 8);
+    for (uint64_t effort = 0; effort < STEP_EFFORT;) {
+        if (!delivery_send_strips(&self->delivery, band, &effort))
+            return input_hand_over(band, error);
+        bool needs_room = self->rows == self->delivery.rows_laid_out && self->rows < plan->height;
+        if (needs_room && (band->region_count || !delivery_lay_out(&self->delivery, band)))
+            return input_hand_over(band, error);
+        const uint8_t *row = NULL;
+        row_result result = self->decoder->next(self->decoder, &row, &effort, error);
+        if (result == ROW_END || result == ROW_FAILED)
+            return result == ROW_END ? STEP_DONE : STEP_FAILED;
+        if (result == ROW_READY) {
+            take_row(self, row);
+            effort += row_effort;
+        }
+    }
+    return STEP_PAUSED;
+}
+
+static step_result step(producer *base, band *band, berth_error *error) {
+    picture *self = (picture *)base;
+    return input_name_failure(&self->input, advance(self, band, error), error);
+}
+
+static bool assist(producer *base) {
+    return relay_assist(((picture *)base)->decoder->relay);
+}
+
+static void destroy(producer *base) {
+    picture *self = (picture *)base;
+    // The host lasts only as long as the source.
+    image_input input = self->input;
+    self->decoder->destroy(self->decoder);
+    mem_free(input.host, self);
+    input_close(&input);
+}
+
+producer *picture_open(const image_input *input, const chain_plan *plan, berth_error *error) {
+    picture *self = mem_alloc(input->host, own_bytes(plan));
+    if (!self) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    self->input = *input;
+    self->plan = *plan;
+    self->rows = 0;
+    self->covered = 0;
+    self->decoder = input->header.codec->decoder->open(&self->input, error);
+    if (!self->decoder) {
+        mem_free(input->host, self);
+        return NULL;
+    }
+    self->producer = (producer){step, destroy, self->decoder->relay ? assist : NULL};
+    uint8_t *memory = align_pointer(self + 1);
+    cascade_init(&self->cascade, &self->plan, input->kernels, memory);
+    delivery_init(&self->delivery, &self->plan, memory + cascade_bytes(plan));
+    return &self->producer;
+}

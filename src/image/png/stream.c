@@ -1,0 +1,139 @@
+#include "image/png/stream.h"
+
+#include "base/arith.h"
+#include "base/error.h"
+
+#include <string.h>
+
+enum {
+    LARGEST_PIECE = 192 << 10,
+    // Some writers leave a little data after the last row; readers ignore it.
+    LARGEST_OVERFLOW = 1 << 20,
+    // Inflating costs by what goes in and by what comes out.
+    EFFORT_PER_INPUT_BYTE = 4,
+    EFFORT_PER_CALL = 2000,
+};
+
+static bool fail_checksum(const char *type, berth_error *error) {
+    return fail(error, BERTH_ERROR_CORRUPT, "wrong checksum in its %.4s chunk", type);
+}
+
+const uint8_t *png_read_chunk(file_window *file, png_chunk chunk, berth_error *error) {
+    const uint8_t *head =
+        window_at(file, chunk.offset, CHUNK_HEAD_BYTES + chunk.size + CHUNK_CRC_BYTES, error);
+    if (!head)
+        return NULL;
+    const uint8_t *data = head + CHUNK_HEAD_BYTES;
+    if (crc32_update(0, head + 4, 4 + chunk.size) == load_be32(data + chunk.size))
+        return data;
+    fail_checksum((const char *)head + 4, error);
+    return NULL;
+}
+
+static void enter_data_chunk(png_stream *stream, uint64_t offset, uint32_t size) {
+    stream->offset = offset + CHUNK_HEAD_BYTES;
+    stream->chunk_left = size;
+    stream->crc = crc32_update(0, (const uint8_t *)"IDAT", 4);
+}
+
+bool png_stream_start(png_stream *stream, const image_input *input, berth_error *error) {
+    enter_data_chunk(stream, input->header.png.data.offset, input->header.png.data.size);
+    stream->inflater = inflater_create(input->host, true);
+    return stream->inflater || fail_memory(error);
+}
+
+// `seam` is an IDAT's CRC and the head of the next chunk.
+static bool cross_seam(png_stream *stream, const uint8_t *seam, berth_error *error) {
+    if (load_be32(seam) != stream->crc)
+        return fail_checksum("IDAT", error);
+    const uint8_t *head = seam + CHUNK_CRC_BYTES;
+    stream->offset += CHUNK_CRC_BYTES;
+    if (!png_check_chunk(&stream->file, stream->offset, head, error))
+        return false;
+    stream->past_data = memcmp(head + 4, "IDAT", 4) != 0;
+    if (!stream->past_data)
+        enter_data_chunk(stream, stream->offset, load_be32(head));
+    return true;
+}
+
+// Reads on, and closes up the data of the chunks in the window: inflating is faster in long runs.
+static bool gather_input(png_stream *stream, berth_error *error) {
+    enum {
+        SEAM_BYTES = CHUNK_CRC_BYTES + CHUNK_HEAD_BYTES
+    };
+    uint8_t *start = window_at(&stream->file, stream->offset, SEAM_BYTES, error);
+    if (!start)
+        return false;
+    const uint8_t *end = start + window_held(&stream->file, stream->offset);
+    uint8_t *gathered = start;
+    for (const uint8_t *at = start; !stream->past_data; at += SEAM_BYTES) {
+        size_t size = MIN(stream->chunk_left, (size_t)(end - at));
+        stream->crc = crc32_update(stream->crc, at, size);
+        if (gathered != at)
+            memmove(gathered, at, size);
+        gathered += size;
+        at += size;
+        stream->offset += size;
+        stream->chunk_left -= (uint32_t)size;
+        if (end - at < SEAM_BYTES)
+            break;
+        if (!cross_seam(stream, at, error))
+            return false;
+    }
+    stream->io.in = start;
+    stream->io.in_size = (size_t)(gathered - start);
+    return true;
+}
+
+// Inflates what it can of a piece, and leaves the room that is left in `io.out_size`.
+static bool inflate_piece(png_stream *stream, uint8_t *out, size_t size, uint64_t *effort,
+                          berth_error *error) {
+    inflate_io *io = &stream->io;
+    if (!io->in_size && !stream->past_data && !gather_input(stream, error))
+        return false;
+    size_t offered = io->in_size;
+    io->out = out;
+    io->out_size = size;
+    if (!inflater_run(stream->inflater, io, error))
+        return false;
+    *effort += EFFORT_PER_CALL + EFFORT_PER_INPUT_BYTE * (offered - io->in_size) +
+               (size - io->out_size) / 2;
+    if (io->out_size && !io->finished && !io->in_size && stream->past_data)
+        return fail(error, BERTH_ERROR_CORRUPT, "its image data is truncated");
+    return true;
+}
+
+row_result png_stream_read(png_stream *stream, uint8_t *out, size_t size, size_t *filled,
+                           uint64_t *effort, berth_error *error) {
+    if (stream->io.finished) {
+        error_set(error, BERTH_ERROR_CORRUPT, "its image data ends before the last row");
+        return ROW_FAILED;
+    }
+    size_t piece = MIN(size - *filled, LARGEST_PIECE);
+    if (!inflate_piece(stream, out + *filled, piece, effort, error))
+        return ROW_FAILED;
+    *filled += piece - stream->io.out_size;
+    return *filled == size ? ROW_READY : ROW_PENDING;
+}
+
+static bool drain(png_stream *stream, uint64_t *effort, berth_error *error) {
+    uint8_t ignored[1024];
+    if (!inflate_piece(stream, ignored, sizeof ignored, effort, error))
+        return false;
+    stream->overflow += sizeof ignored - stream->io.out_size;
+    return stream->overflow <= LARGEST_OVERFLOW ||
+           fail(error, BERTH_ERROR_CORRUPT, "its image data runs on past the last row");
+}
+
+row_result png_stream_finish(png_stream *stream, uint64_t *effort, berth_error *error) {
+    if (!stream->io.finished)
+        return drain(stream, effort, error) ? ROW_PENDING : ROW_FAILED;
+    *effort += EFFORT_PER_CALL;
+    if (!stream->past_data)
+        return gather_input(stream, error) ? ROW_PENDING : ROW_FAILED;
+    const uint8_t *head = window_at(&stream->file, stream->offset, CHUNK_HEAD_BYTES, error);
+    if (!head || !png_check_chunk(&stream->file, stream->offset, head, error))
+        return ROW_FAILED;
+    stream->offset += (uint64_t)CHUNK_HEAD_BYTES + load_be32(head) + CHUNK_CRC_BYTES;
+    return memcmp(head + 4, "IEND", 4) == 0 ? ROW_END : ROW_PENDING;
+}

@@ -1,0 +1,29 @@
+// The inflated bytes of a PNG's IDAT chunks, with every checksum verified on the way.
+#pragma once
+
+#include "image/png/format.h"
+#include "source/inflate.h"
+
+typedef struct png_stream {
+    file_window file;
+    inflater *inflater;
+    inflate_io io;
+    uint64_t offset;     // of the first byte not yet parsed
+    uint32_t chunk_left; // of the current IDAT's data
+    uint32_t crc;
+    bool past_data;  // `offset` is the start of a chunk after the last IDAT
+    size_t overflow; // bytes inflated after the image's own
+} png_stream;
+
+// The data of a small chunk, which lasts until the window moves.
+const uint8_t *png_read_chunk(file_window *file, png_chunk chunk, berth_error *error);
+
+// `stream` is zeroed but for its window. Free `inflater` in the end, also after a failure.
+bool png_stream_start(png_stream *stream, const image_input *input, berth_error *error);
+
+// Inflates some more of `out`, of which `*filled` bytes are there. ROW_READY once all are.
+row_result png_stream_read(png_stream *stream, uint8_t *out, size_t size, size_t *filled,
+                           uint64_t *effort, berth_error *error);
+
+// Checks some more of what follows the image's bytes. ROW_END on reaching IEND.
+row_result png_stream_finish(png_stream *stream, uint64_t *effort, berth_error *error);

@@ -1,0 +1,130 @@
+#include "base/error.h"
+#include "image/stored/stored.h"
+
+#include <string.h>
+
+enum {
+    HEADER_BYTES = 80,
+    LEVEL_ENTRY_BYTES = 24,
+
+    SCHEME_BASIS_LZ = 1,
+    SCHEME_ZSTD = 2,
+    SCHEME_ZLIB = 3,
+
+    // The data format descriptor: its size, a basic block's fields, then 16 bytes a sample.
+    DESCRIPTOR_HEAD_BYTES = 28,
+    SAMPLE_BYTES = 16,
+    MODEL_ETC1S = 163,
+    MODEL_UASTC = 166,
+    TRANSFER_SRGB = 2,
+    FLAG_PREMULTIPLIED = 1,
+    UASTC_RGBA = 3,
+    UASTC_RRRG = 5,
+};
+
+static bool recognise(const uint8_t *start, size_t size) {
+    static const char identifier[] = "\xabKTX 20\xbb\r\n\x1a\n";
+    return size >= sizeof identifier - 1 && memcmp(start, identifier, sizeof identifier - 1) == 0;
+}
+
+// VkFormats that are delivered as another.
+static const struct relative {
+    uint32_t vk_format, vk_format_srgb;
+    berth_format format;
+    texel_swizzle swizzle;
+} relatives[] = {
+    {23, 29, BERTH_FORMAT_RGBA8, {3, {0, 1, 2, SWIZZLE_FULL}}}, // R8G8B8
+    {30, 36, BERTH_FORMAT_RGBA8, {3, {2, 1, 0, SWIZZLE_FULL}}}, // B8G8R8
+    {44, 50, BERTH_FORMAT_RGBA8, {4, {2, 1, 0, 3}}},           // B8G8R8A8
+    {131, 132, BERTH_FORMAT_BC1, {0}},                          // BC1_RGB
+};
+
+static bool read_format(uint32_t vk_format, image_header *header, berth_error *error) {
+    berth_shape *shape = &header->stored;
+    for (size_t i = 0; i < COUNT_OF(relatives); i++) {
+        const struct relative *relative = &relatives[i];
+        shape->srgb = vk_format == relative->vk_format_srgb;
+        if (shape->srgb || vk_format == relative->vk_format) {
+            shape->format = relative->format;
+            header->texture.swizzle = relative->swizzle;
+            return true;
+        }
+    }
+    for (shape->format = 0; shape->format < BERTH_FORMAT_COUNT; shape->format++) {
+        const berth_format_info *format = berth_describe_format(shape->format);
+        shape->srgb = vk_format == format->vk_format_srgb;
+        if (shape->srgb || vk_format == format->vk_format)
+            return true;
+    }
+    return fail(error, BERTH_ERROR_UNSUPPORTED, "VkFormat %u is not supported", vk_format);
+}
+
+static bool read_descriptor(file_window *file, uint32_t offset, uint32_t size,
+                            image_header *header, berth_error *error) {
+    if (size < DESCRIPTOR_HEAD_BYTES + (header->basis ? SAMPLE_BYTES : 0))
+        return fail(error, BERTH_ERROR_CORRUPT, "its data format descriptor is too short");
+    const uint8_t *descriptor =
+        window_at(file, offset, MIN(size, DESCRIPTOR_HEAD_BYTES + SAMPLE_BYTES), error);
+    if (!descriptor)
+        return false;
+    header->texture.premultiplied = descriptor[15] & FLAG_PREMULTIPLIED;
+    if (!header->basis)
+        return true;
+    uint8_t model = descriptor[12];
+    if (model != MODEL_ETC1S && model != MODEL_UASTC)
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "colour model %u is not supported", model);
+    header->texture.uastc = model == MODEL_UASTC;
+    header->stored.srgb = descriptor[14] == TRANSFER_SRGB;
+    // ETC1S has a second sample for what goes into alpha; UASTC's one sample says what it holds.
+    uint32_t channel = descriptor[DESCRIPTOR_HEAD_BYTES + 3] & 15;
+    header->opaque = header->texture.uastc
+                         ? channel != UASTC_RGBA && channel != UASTC_RRRG
+                         : 4U + load_le16(descriptor + 10) < DESCRIPTOR_HEAD_BYTES + 2 * SAMPLE_BYTES;
+    return true;
+}
+
+static bool probe(file_window *file, image_header *header, berth_error *error) {
+    const uint8_t *head = window_at(file, 0, HEADER_BYTES, error);
+    if (!head)
+        return false;
+    uint32_t vk_format = load_le32(head + 12);
+    uint32_t faces = load_le32(head + 36);
+    uint32_t scheme = load_le32(head + 44);
+    // A zero stands for a dimension that the texture lacks, or for mips that are to be made.
+    header->width = load_le32(head + 20);
+    header->height = MAX(load_le32(head + 24), 1);
+    header->stored.depth = MAX(load_le32(head + 28), 1);
+    header->stored.layers = (uint32_t)MIN((uint64_t)MAX(load_le32(head + 32), 1) * faces, UINT32_MAX);
+    header->stored.cube = faces == 6;
+    header->stored.levels = MAX(load_le32(head + 40), 1);
+    header->basis = vk_format == 0;
+    header->texture.states_transfer = true;
+    header->texture.compression = scheme == SCHEME_ZSTD   ? TEXTURE_ZSTD
+                                  : scheme == SCHEME_ZLIB ? TEXTURE_ZLIB
+                                                          : TEXTURE_RAW;
+    if (faces != 1 && faces != 6)
+        return fail(error, BERTH_ERROR_CORRUPT, "a KTX2 file cannot have %u faces", faces);
+    if (scheme > SCHEME_ZLIB || (scheme == SCHEME_BASIS_LZ && !header->basis))
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "supercompression scheme %u is not supported",
+                    scheme);
+    return (header->basis || read_format(vk_format, header, error)) &&
+           read_descriptor(file, load_le32(head + 48), load_le32(head + 52), header, error);
+}
+
+static bool locate(const image_header *header, file_window *file, uint32_t level, uint32_t layer,
+                   texture_run *run, berth_error *error) {
+    (void)layer;
+    const uint8_t *entry = window_at(file, HEADER_BYTES + (uint64_t)level * LEVEL_ENTRY_BYTES,
+                                     LEVEL_ENTRY_BYTES, error);
+    if (!entry)
+        return false;
+    *run = (texture_run){load_le64(entry), load_le64(entry + 8), header->stored.layers};
+    if (!run->size || !range_within(run->offset, run->size, file->file_bytes))
+        return fail(error, BERTH_ERROR_CORRUPT, "truncated: level %u is missing", level);
+    uint64_t expected = stored_slice_bytes(header, level) * stored_depth(header, level) * run->layers;
+    uint64_t stated = header->texture.compression == TEXTURE_RAW ? run->size : load_le64(entry + 16);
+    return header->basis || stated == expected ||
+           fail(error, BERTH_ERROR_CORRUPT, "level %u has the wrong size", level);
+}
+
+const image_codec ktx2_codec = {"ktx2", recognise, probe, &stored_decoder, locate};

@@ -1,0 +1,92 @@
+// Sizes and formats of stored textures.
+#include "base/error.h"
+#include "image/stored/run.h"
+#include "image/stored/stored.h"
+
+uint64_t stored_row_bytes(const image_header *header, uint32_t level) {
+    const berth_format_info *format = berth_describe_format(header->stored.format);
+    uint32_t width = berth_shape_from_level(header->stored, level).width;
+    return div_up(width, format->block_width) *
+           OR_DEFAULT(header->texture.swizzle.bytes, format->block_bytes);
+}
+
+uint64_t stored_slice_bytes(const image_header *header, uint32_t level) {
+    uint32_t height = berth_shape_from_level(header->stored, level).height;
+    return stored_row_bytes(header, level) *
+           div_up(height, berth_describe_format(header->stored.format)->block_height);
+}
+
+uint32_t stored_depth(const image_header *header, uint32_t level) {
+    return berth_shape_from_level(header->stored, level).depth;
+}
+
+// Whether texels can be partly transparent, so that premultiplying would change them.
+static bool has_alpha(const image_header *header) {
+    berth_format format = header->stored.format;
+    if (header->texture.swizzle.from[3] == SWIZZLE_FULL)
+        return false;
+    return format == BERTH_FORMAT_RGBA8 || format == BERTH_FORMAT_RGBA16F ||
+           format == BERTH_FORMAT_RGBA32F || format == BERTH_FORMAT_BC2 ||
+           format == BERTH_FORMAT_BC3 || format == BERTH_FORMAT_BC7 ||
+           format == BERTH_FORMAT_ETC2_RGBA ||
+           berth_describe_format(format)->family == BERTH_FAMILY_ASTC;
+}
+
+bool stored_check(image_header *header, file_window *file, berth_error *error) {
+    const berth_shape *shape = &header->stored;
+    if (shape->cube && (shape->width != shape->height || shape->depth > 1))
+        return fail(error, BERTH_ERROR_CORRUPT, "the faces of its cube are not square");
+    if (shape->depth > 1 && shape->layers > 1)
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "arrays of volumes are not supported");
+    header->opaque |= !has_alpha(header);
+    texture_run runs[MAX_LEVELS];
+    for (uint32_t level = 0; level < shape->levels; level++) {
+        if (!header->codec->locate(header, file, level, shape->layers - 1, &runs[level], error))
+            return false;
+    }
+    return header->basis || header->texture.compression != TEXTURE_ZSTD ||
+           run_find_window(header, file, runs, error);
+}
+
+static uint32_t families_of(const berth_target *target) {
+    return OR_DEFAULT(target->families, UINT32_MAX) | BERTH_FAMILY_PLAIN;
+}
+
+berth_format basis_format(const image_header *header, const berth_target *target) {
+    uint32_t families = families_of(target);
+    // ETC1S has no more quality than the 4-bit formats can hold.
+    bool small = header->opaque && !header->texture.uastc;
+    if (families & BERTH_FAMILY_BC)
+        return small ? BERTH_FORMAT_BC1 : BERTH_FORMAT_BC7;
+    if (families & BERTH_FAMILY_ETC2 && !(families & BERTH_FAMILY_ASTC && header->texture.uastc))
+        return header->opaque ? BERTH_FORMAT_ETC2_RGB : BERTH_FORMAT_ETC2_RGBA;
+    return families & BERTH_FAMILY_ASTC ? BERTH_FORMAT_ASTC_4X4 : BERTH_FORMAT_RGBA8;
+}
+
+bool stored_deliverable(const image_header *header, berth_format format, const berth_target *target,
+                        berth_error *error) {
+    const berth_format_info *info = berth_describe_format(format);
+    if (!(info->family & families_of(target)))
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "the target lacks its format, %s", info->name);
+    if (!header->basis)
+        return run_supported(header, error);
+    if (header->stored.depth > 1)
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "Basis volumes are not supported");
+    return target->transcoder.transcode ||
+           fail(error, BERTH_ERROR_UNSUPPORTED,
+                "a Basis texture needs a transcoder, and the host has supplied none");
+}
+
+band_needs stored_needs(berth_shape shape, uint32_t row_alignment, uint32_t offset_alignment) {
+    const berth_format_info *format = berth_describe_format(shape.format);
+    band_needs needs = {0};
+    for (uint32_t level = 0; level < shape.levels; level++) {
+        berth_shape size = berth_shape_from_level(shape, level);
+        uint64_t pitch =
+            align_up(div_up(size.width, format->block_width) * format->block_bytes, row_alignment);
+        needs.least = MAX(needs.least, (size_t)pitch);
+        needs.whole += align_up(pitch * div_up(size.height, format->block_height), offset_alignment) *
+                       size.depth * size.layers;
+    }
+    return needs;
+}

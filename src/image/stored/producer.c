@@ -1,0 +1,233 @@
+// Passes a texture file's levels through to bands, in the order that the file has them.
+#include "base/alloc.h"
+#include "image/stored/run.h"
+#include "image/stored/stored.h"
+
+#include <string.h>
+
+enum {
+    BATCH_BYTES = 128 << 10,
+    EFFORT_PER_READ = 2000,
+};
+
+typedef struct passer {
+    producer producer;
+    image_input input;
+    chain_plan plan;
+
+    run_reader reader;
+    texture_run runs[MAX_LEVELS]; // of the first layer
+    uint8_t *batch, *swizzled;
+
+    berth_transcoder transcoder;
+    const uint8_t *file;
+    uint8_t *copy; // of the file, unless that is in memory
+
+    // Each level of some layers is delivered before the next layers.
+    uint32_t level, first_layer, layers;
+    uint32_t slice; // among the layers and depth of the run
+    uint32_t row;   // of blocks
+    uint32_t region_end; // the row that the band's newest region ends at
+    uint8_t *cursor;
+} passer;
+
+static berth_shape level_shape(const image_header *header, const chain_plan *plan, uint32_t level) {
+    berth_shape shape = berth_shape_from_level(header->stored, level);
+    return (berth_shape){plan->format, shape.width, shape.height};
+}
+
+// Holds a transcoded slice, or rows on their way from the file.
+static uint64_t batch_bytes(const image_header *header, const chain_plan *plan) {
+    if (header->basis)
+        return berth_shape_bytes(level_shape(header, plan, plan->first));
+    return MIN(MAX(BATCH_BYTES, stored_row_bytes(header, plan->first)),
+               stored_slice_bytes(header, plan->first));
+}
+
+static uint64_t own_bytes(const image_header *header, const chain_plan *plan) {
+    return sizeof(passer) + batch_bytes(header, plan) + 4 * (uint64_t)plan_width(plan, plan->first) +
+           KERNEL_SLACK;
+}
+
+uint64_t stored_scratch_bytes(const image_header *header, const chain_plan *plan) {
+    return MEM_OVERHEAD + own_bytes(header, plan) +
+           (header->basis ? MEM_OVERHEAD + header->file_bytes : run_reader_bytes(header));
+}
+
+static void write_row(const passer *self, const uint8_t *row, size_t size, uint32_t width,
+                      uint8_t *out) {
+    const texel_swizzle *swizzle = &self->input.header.texture.swizzle;
+    if (swizzle->bytes) {
+        swizzle_texels(swizzle, row, width, self->swizzled);
+        row = self->swizzled;
+    }
+    if (self->plan.style.premultiply)
+        self->input.kernels->premultiply(row, width, out);
+    else
+        memcpy(out, row, size);
+}
+
+static bool begin_slice(passer *self, berth_error *error) {
+    const image_header *header = &self->input.header;
+    if (header->basis) {
+        size_t size = (size_t)berth_shape_bytes(level_shape(header, &self->plan, self->level));
+        return self->transcoder.transcode(self->transcoder.user, self->file,
+                                          (size_t)header->file_bytes, self->plan.format, self->level,
+                                          self->slice, self->batch, size) ||
+               fail(error, BERTH_ERROR_CORRUPT, "the transcoder failed on level %u", self->level);
+    }
+    if (self->slice > 0)
+        return true;
+    texture_run run = self->runs[self->level];
+    if (self->first_layer && !header->codec->locate(header, &self->reader.file, self->level,
+                                                    self->first_layer, &run, error))
+        return false;
+    run_start(&self->reader, &run);
+    return true;
+}
+
+// Fills some more of the band's newest region.
+static bool pass_rows(passer *self, const berth_region *region, uint64_t *effort,
+                      berth_error *error) {
+    const image_header *header = &self->input.header;
+    if (self->row == 0 && !begin_slice(self, error))
+        return false;
+    size_t size = (size_t)berth_shape_bytes((berth_shape){self->plan.format, region->width, 1});
+    size_t stored = header->basis ? size : (size_t)stored_row_bytes(header, self->level);
+    uint32_t count = (uint32_t)MIN(self->region_end - self->row, MAX(BATCH_BYTES / stored, 1));
+    const uint8_t *rows = self->batch + (header->basis ? self->row * size : 0);
+    bool as_stored = !header->basis && header->texture.compression == TEXTURE_RAW &&
+                     !header->texture.swizzle.bytes && !self->plan.style.premultiply &&
+                     region->row_pitch == size;
+    if (!header->basis &&
+        !run_read(&self->reader, as_stored ? self->cursor : self->batch, count * stored, error))
+        return false;
+    for (size_t i = 0; !as_stored && i < count; i++)
+        write_row(self, rows + i * stored, size, region->width, self->cursor + i * region->row_pitch);
+    self->cursor += (size_t)count * region->row_pitch;
+    self->row += count;
+    *effort += EFFORT_PER_READ + count * size / (as_stored ? 2 : 1);
+    return true;
+}
+
+// Adds a region for as much of the slice as fits.
+static bool add_region(passer *self, band *band) {
+    berth_shape shape = level_shape(&self->input.header, &self->plan, self->level);
+    uint32_t block_height = berth_describe_format(shape.format)->block_height;
+    uint64_t rows = band_room(band) / band_row_pitch(band, shape.format, shape.width);
+    berth_region place = {.level = self->level - self->plan.first,
+                          .layer = self->first_layer + self->slice,
+                          .y = self->row * block_height,
+                          .width = shape.width};
+    place.height = (uint32_t)MIN(shape.height - place.y, rows * block_height);
+    self->cursor = band_add_texels(band, shape.format, place);
+    self->region_end = self->row + (uint32_t)div_up(place.height, block_height);
+    return self->cursor != NULL;
+}
+
+// Files whose runs hold every layer, as KTX2's do, start with their smallest level.
+static bool smallest_first(const passer *self) {
+    return self->runs[self->plan.last].offset < self->runs[self->plan.first].offset;
+}
+
+static uint32_t leading_level(const passer *self) {
+    return smallest_first(self) ? self->plan.last : self->plan.first;
+}
+
+static bool end_slice(passer *self, berth_error *error) {
+    self->row = self->region_end = 0;
+    if (++self->slice < self->layers * stored_depth(&self->input.header, self->level))
+        return true;
+    self->slice = 0;
+    if (self->level != (smallest_first(self) ? self->plan.first : self->plan.last)) {
+        self->level = smallest_first(self) ? self->level - 1 : self->level + 1;
+    } else {
+        self->level = leading_level(self);
+        self->first_layer += self->layers;
+    }
+    return run_finish(&self->reader, error);
+}
+
+static step_result advance(passer *self, band *band, berth_error *error) {
+    for (uint64_t effort = 0; effort < STEP_EFFORT;) {
+        if (self->first_layer == self->input.header.stored.layers)
+            return STEP_DONE;
+        if (self->row == self->region_end && !add_region(self, band))
+            return input_hand_over(band, error);
+        const berth_region *region = &band->regions[band->region_count - 1];
+        if (!pass_rows(self, region, &effort, error))
+            return STEP_FAILED;
+        if (self->row == self->region_end &&
+            region->y + region->height == plan_height(&self->plan, self->level) &&
+            !end_slice(self, error))
+            return STEP_FAILED;
+    }
+    return STEP_PAUSED;
+}
+
+static step_result step(producer *base, band *band, berth_error *error) {
+    passer *self = (passer *)base;
+    return input_name_failure(&self->input, advance(self, band, error), error);
+}
+
+static void free_parts(passer *self) {
+    const berth_host *host = self->input.host;
+    run_reader_close(&self->reader);
+    mem_free(host, self->copy);
+    mem_free(host, self);
+}
+
+static void destroy(producer *base) {
+    image_input input = ((passer *)base)->input;
+    free_parts((passer *)base);
+    input_close(&input);
+}
+
+static bool open_levels(passer *self, berth_error *error) {
+    const image_header *header = &self->input.header;
+    if (!run_reader_open(&self->reader, &self->input, error))
+        return false;
+    for (uint32_t level = self->plan.first; level <= self->plan.last; level++)
+        if (!header->codec->locate(header, &self->reader.file, level, 0, &self->runs[level], error))
+            return false;
+    self->layers = self->runs[self->plan.first].layers;
+    return true;
+}
+
+static bool load_for_transcoder(passer *self, berth_error *error) {
+    const image_input *input = &self->input;
+    self->layers = input->header.stored.layers;
+    self->file = source_memory(input->source);
+    if (self->file)
+        return true;
+    self->file = self->copy = mem_alloc(input->host, input->header.file_bytes);
+    if (!self->copy)
+        return fail_memory(error);
+    return reader_read(input->reader, 0, self->copy, (size_t)input->header.file_bytes, error);
+}
+
+producer *stored_open(const image_input *input, const chain_plan *plan, berth_transcoder transcoder,
+                      berth_error *error) {
+    const image_header *header = &input->header;
+    if (!input_may_expand(input, batch_bytes(header, plan), FREE_EXPANSION, error))
+        return NULL;
+    passer *self = mem_alloc(input->host, own_bytes(header, plan));
+    if (!self) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    uint8_t *batch = (uint8_t *)(self + 1);
+    *self = (passer){.producer = {step, destroy},
+                     .input = *input,
+                     .plan = *plan,
+                     .reader = {&self->input},
+                     .batch = batch,
+                     .swizzled = batch + batch_bytes(header, plan),
+                     .transcoder = transcoder};
+    if (!(header->basis ? load_for_transcoder(self, error) : open_levels(self, error))) {
+        free_parts(self);
+        return NULL;
+    }
+    self->level = leading_level(self);
+    return &self->producer;
+}

@@ -1,0 +1,30 @@
+// Texture files, KTX2 and DDS, whose levels are read by range and passed through.
+#pragma once
+
+#include "image/codec.h"
+#include "image/plan.h"
+
+// The bytes of a row of blocks of `level`, and of a whole slice of it, as the file has them.
+uint64_t stored_row_bytes(const image_header *header, uint32_t level);
+uint64_t stored_slice_bytes(const image_header *header, uint32_t level);
+
+// The slices of one layer at `level`: 1, unless it is a volume.
+uint32_t stored_depth(const image_header *header, uint32_t level);
+
+// Checks that every level is where the header says, and of the right size.
+bool stored_check(image_header *header, file_window *file, berth_error *error);
+
+// What a Basis texture is transcoded to.
+berth_format basis_format(const image_header *header, const berth_target *target);
+
+bool stored_deliverable(const image_header *header, berth_format format, const berth_target *target,
+                        berth_error *error);
+band_needs stored_needs(berth_shape shape, uint32_t row_alignment, uint32_t offset_alignment);
+uint64_t stored_scratch_bytes(const image_header *header, const chain_plan *plan);
+
+// Takes over `input` if it succeeds.
+producer *stored_open(const image_input *input, const chain_plan *plan, berth_transcoder transcoder,
+                      berth_error *error);
+
+// For a file of one level of RGBA8, whose mips berth makes.
+extern const picture_decoder stored_decoder;
