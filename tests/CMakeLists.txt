@@ -3,15 +3,18 @@
 # in support/ by all. Tests named *_threaded also run under ThreadSanitizer. An area that needs more
 # says so in its own extra.cmake, through `area_links`.
 
-berth_find(cmocka)
-berth_find(libpng)
+set(test_modules cmocka libpng libjpeg libwebp libzstd zlib)
+foreach(module ${test_modules})
+  berth_find(${module})
+endforeach()
+list(TRANSFORM test_modules PREPEND PkgConfig::)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_compile_definitions(_GNU_SOURCE)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC berth_objects PkgConfig::cmocka PkgConfig::libpng)
+target_link_libraries(test_support PUBLIC berth_objects ${test_modules})
 add_custom_target(threaded_tests)
 add_custom_target(sweep_tests)
 

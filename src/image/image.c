@@ -80,9 +80,8 @@ bool image_probe(source *source, image_header *header, berth_error *error) {
 // Whether berth makes the mips. Otherwise the file's own levels are passed through.
 static bool is_picture(const image_header *header) {
     const berth_shape *stored = &header->stored;
-    return !header->codec->locate ||
-           (stored->format == BERTH_FORMAT_RGBA8 && stored->levels == 1 && stored->layers == 1 &&
-            stored->depth == 1 && !header->basis);
+    return !header->codec->locate || (stored->format == BERTH_FORMAT_RGBA8 && stored->levels == 1 &&
+                                      stored->layers == 1 && stored->depth == 1 && !header->basis);
 }
 
 static bool is_color(const berth_image_desc *desc) {

@@ -53,7 +53,8 @@ static void take_row(picture *self, const uint8_t *row) {
 
 static step_result advance(picture *self, band *band, berth_error *error) {
     const chain_plan *plan = &self->plan;
-    uint64_t row_effort = 100 + (uint64_t)plan->width * (plan->format == BERTH_FORMAT_RGBA8 ? 1 : 8);
+    uint64_t row_effort =
+        100 + (uint64_t)plan->width * (plan->format == BERTH_FORMAT_RGBA8 ? 1 : 8);
     for (uint64_t effort = 0; effort < STEP_EFFORT;) {
         if (!delivery_send_strips(&self->delivery, band, &effort))
             return input_hand_over(band, error);

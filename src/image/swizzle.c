@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-void swizzle_texels(const texel_swizzle *swizzle, const uint8_t *texels, size_t width, uint8_t *out) {
+void swizzle_texels(const texel_swizzle *swizzle, const uint8_t *texels, size_t width,
+                    uint8_t *out) {
     texel_swizzle order = *swizzle;
     for (size_t x = 0; x < width; x++, texels += order.bytes) {
         uint8_t texel[4];

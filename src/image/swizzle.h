@@ -12,4 +12,5 @@ typedef struct texel_swizzle {
 #define SWIZZLE_FULL 0xff
 
 // Makes RGBA8 of `width` texels.
-void swizzle_texels(const texel_swizzle *swizzle, const uint8_t *texels, size_t width, uint8_t *out);
+void swizzle_texels(const texel_swizzle *swizzle, const uint8_t *texels, size_t width,
+                    uint8_t *out);

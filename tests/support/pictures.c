@@ -80,7 +80,7 @@ uint8_t *texels_smooth(uint32_t width, uint32_t height, uint64_t seed, bool opaq
             texel[0] = (uint8_t)(x * 248 / width + (noise & 7));
             texel[1] = (uint8_t)(y * 248 / height + (noise >> 8 & 7));
             texel[2] = (uint8_t)((x / 8 + y / 8) % 2 * 100 + (noise >> 16 & 7) + seed % 128);
-            texel[3] = opaque ? 255 : (uint8_t)((x + y) * 255 / (width + height));
+            texel[3] = (uint8_t)(opaque ? 255 : (x + y) * 255 / (width + height));
         }
     }
     return texels;
@@ -92,7 +92,7 @@ enum {
 
 // A big-endian TIFF structure with one entry.
 static void make_exif(uint8_t exif[EXIF_BYTES], uint32_t orientation) {
-    static const uint8_t start[EXIF_BYTES] = {'M', 'M', 0, 42, 0, 0, 0, 8, 0,
+    static const uint8_t start[EXIF_BYTES] = {'M', 'M', 0,  42, 0, 0, 0, 8, 0,
                                               1,   1,   18, 0,  3, 0, 0, 0, 1};
     memcpy(exif, start, EXIF_BYTES);
     exif[19] = (uint8_t)orientation;
@@ -287,8 +287,8 @@ encoded tga_from_texels(const uint8_t *texels, uint32_t width, uint32_t height, 
 
 encoded bmp_from_texels(const uint8_t *texels, uint32_t width, uint32_t height) {
     uint32_t padding = width % 4;
-    uint32_t fields[13] = {54 + (3 * width + padding) * height, 0, 54, 40, width, height,
-                           1 | 24 << 16};
+    uint32_t fields[13] = {
+        54 + (3 * width + padding) * height, 0, 54, 40, width, height, 1 | 24 << 16};
     encoded file = {0};
     encoded_append(&file, "BM", 2);
     for (size_t i = 0; i < COUNT_OF(fields); i++)

@@ -61,7 +61,8 @@ typedef struct jpeg_recipe {
     int quality; // 90
 } jpeg_recipe;
 
-encoded jpeg_from_texels(const uint8_t *texels, uint32_t width, uint32_t height, jpeg_recipe recipe);
+encoded jpeg_from_texels(const uint8_t *texels, uint32_t width, uint32_t height,
+                         jpeg_recipe recipe);
 
 // Colour under zero alpha is kept. An orientation of 0 writes no EXIF.
 encoded webp_from_texels(const uint8_t *texels, uint32_t width, uint32_t height, bool lossless,

@@ -70,7 +70,8 @@ static library_needs measure_library(const image_header *header) {
     library_needs needs = {0};
     for (size_t i = 0; i < jpeg->components; i++) {
         uint64_t blocks_across = mcus_across * jpeg->across[i];
-        needs.rows += jpeg_pool_array_bytes(blocks_across * DCTSIZE, jpeg->down[i] * (DCTSIZE + 2U));
+        needs.rows +=
+            jpeg_pool_array_bytes(blocks_across * DCTSIZE, jpeg->down[i] * (DCTSIZE + 2U));
         needs.rows += jpeg_pool_array_bytes(mcus_across * most_across * DCTSIZE, most_down);
         needs.coefficients +=
             jpeg_pool_array_bytes(blocks_across * sizeof(JBLOCK), mcus_down * jpeg->down[i]);
@@ -143,8 +144,8 @@ static row_result advance(decoder *self, uint32_t slot, uint64_t *effort) {
         self->phase = fed ? GIVING_ROWS : READING_SCANS;
     } else if (info->output_scanline < info->output_height) {
         fed = read_rows(self, slot, effort);
-        if (fed &&
-            (info->output_scanline % SLOT_ROWS == 0 || info->output_scanline == info->output_height))
+        if (fed && (info->output_scanline % SLOT_ROWS == 0 ||
+                    info->output_scanline == info->output_height))
             result = ROW_READY;
     } else {
         fed = jpeg_finish_decompress(info);

@@ -67,8 +67,8 @@ static jvirt_barray_ptr request_coefficients(j_common_ptr info, int pool, boolea
                                              JDIMENSION most_at_once) {
     (void)pool, (void)zeroed, (void)most_at_once;
     jvirt_barray_ptr array = allocate(info, sizeof *array);
-    *array = (struct jvirt_barray_control){
-        allocate_rows(info, width * sizeof(JBLOCK), height), width, height};
+    *array = (struct jvirt_barray_control){allocate_rows(info, width * sizeof(JBLOCK), height),
+                                           width, height};
     return array;
 }
 

@@ -5,8 +5,8 @@
 
 typedef struct png_colors {
     uint8_t bit_depth;
-    bool indexed; // a palette, or grey of under 8 bits
-    bool keyed;   // one grey or RGB value is transparent
+    bool indexed;      // a palette, or grey of under 8 bits
+    bool keyed;        // one grey or RGB value is transparent
     uint8_t key[2][3]; // its upper and lower bytes
     uint8_t table[256][4];
 } png_colors;

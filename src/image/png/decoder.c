@@ -59,14 +59,16 @@ typedef struct layout {
 
 static layout lay_out(const image_header *header) {
     const png_details *png = &header->png;
-    uint64_t raw = div_up((uint64_t)header->width * png_channels(png->color_type) * png->bit_depth, 8);
+    uint64_t raw =
+        div_up((uint64_t)header->width * png_channels(png->color_type) * png->bit_depth, 8);
     layout sizes = {
         .window = align_up(MIN(header->file_bytes, WINDOW_BYTES), CACHE_LINE),
         .slot = align_up(MIN(SLOT_ROWS, header->height) * (1 + raw), CACHE_LINE) + KERNEL_SLACK,
         .row = align_up(4 * (uint64_t)header->width, CACHE_LINE),
     };
     // The gap takes what the diagonal writes past each end of a row.
-    sizes.sample_stride = (align_up(4 * MIN(raw, header->width), CACHE_LINE) + 3 * CACHE_LINE) | CACHE_LINE;
+    sizes.sample_stride =
+        (align_up(4 * MIN(raw, header->width), CACHE_LINE) + 3 * CACHE_LINE) | CACHE_LINE;
     bool narrow = 3 * sizes.slot + UNFILTER_MAX_ROWS * sizes.sample_stride <= LARGEST_BUFFERS;
     sizes.group_rows = narrow ? UNFILTER_MAX_ROWS : SLOT_ROWS;
     sizes.slots = sizes.group_rows / SLOT_ROWS +
@@ -95,9 +97,9 @@ typedef struct decoder {
     size_t slot_filled;
 
     cursor unfiltered;
-    cursor group;       // where the group in `samples` starts
+    cursor group;        // where the group in `samples` starts
     uint32_t held, used; // its rows, and those that have been taken
-    uint32_t given;     // rows of the image
+    uint32_t given;      // rows of the image
     png_colors colors;
 } decoder;
 
@@ -133,7 +135,8 @@ static void unfilter_bytes(const decoder *self, filtered_rows *rows, bool lower)
     rows->out = lower ? self->lower : self->samples;
     rows->out_stride = (size_t)self->sizes.sample_stride;
     // Only a pass's last group is short, so the row above is the last of a full one.
-    uint8_t *above = rows->out + ((at->row ? self->sizes.group_rows : rows->count) - 1) * rows->out_stride;
+    uint8_t *above =
+        rows->out + ((at->row ? self->sizes.group_rows : rows->count) - 1) * rows->out_stride;
     rows->above = at->row ? above : memset(above, 0, 4 * (size_t)rows->width);
     self->input->kernels->unfilter(rows);
 }
@@ -255,9 +258,9 @@ static row_decoder *open_decoder(const image_input *input, berth_error *error) {
 
     // Each buffer ends in slack, which also serves as that before the next.
     uint8_t *memory = align_pointer(self + 1);
-    self->stream.file = (file_window){input->reader, header->file_bytes,
-                                      carve(&memory, sizes.window + KERNEL_SLACK),
-                                      (size_t)sizes.window};
+    self->stream.file =
+        (file_window){input->reader, header->file_bytes,
+                      carve(&memory, sizes.window + KERNEL_SLACK), (size_t)sizes.window};
     self->ring = carve(&memory, sizes.ring);
     self->samples = carve(&memory, sizes.samples);
     self->lower = carve(&memory, sizes.lower);

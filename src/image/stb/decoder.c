@@ -88,7 +88,8 @@ static bool decode(decoder *self, berth_error *error) {
         self->pixels = (uint8_t *)stbi_loadf_from_callbacks(&callbacks, self, &width, &height,
                                                             &self->channels, 3);
     else
-        self->pixels = stbi_load_from_callbacks(&callbacks, self, &width, &height, &self->channels, 0);
+        self->pixels =
+            stbi_load_from_callbacks(&callbacks, self, &width, &height, &self->channels, 0);
     if (self->failed)
         return false;
     if (!self->pixels) {

@@ -55,7 +55,8 @@ static bool probe_bmp(file_window *file, image_header *header, berth_error *erro
 }
 
 static bool recognise_hdr(const uint8_t *start, size_t size) {
-    return size >= 11 && (memcmp(start, "#?RADIANCE\n", 11) == 0 || memcmp(start, "#?RGBE\n", 7) == 0);
+    return size >= 11 &&
+           (memcmp(start, "#?RADIANCE\n", 11) == 0 || memcmp(start, "#?RGBE\n", 7) == 0);
 }
 
 static bool read_hdr_size(const char *line, image_header *header) {

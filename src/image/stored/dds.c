@@ -104,7 +104,8 @@ static bool read_masks(const uint8_t *pixels, image_header *header, berth_error 
     uint32_t bits = load_le32(pixels + 12);
     bool supported = flags & (PIXELS_RGB | PIXELS_LUMINANCE) && bits % 8 == 0 && bits <= 32;
     texel_swizzle swizzle = {(uint8_t)(bits / 8), {0, 0, 0, SWIZZLE_FULL}};
-    for (size_t channel = 0; supported && channel < (flags & PIXELS_HAVE_ALPHA ? 4 : 3); channel++) {
+    for (size_t channel = 0; supported && channel < (flags & PIXELS_HAVE_ALPHA ? 4 : 3);
+         channel++) {
         size_t which = flags & PIXELS_LUMINANCE && channel < 3 ? 0 : channel;
         uint32_t mask = load_le32(pixels + 16 + 4 * which);
         uint8_t byte = 0;

@@ -35,7 +35,7 @@ static const struct relative {
 } relatives[] = {
     {23, 29, BERTH_FORMAT_RGBA8, {3, {0, 1, 2, SWIZZLE_FULL}}}, // R8G8B8
     {30, 36, BERTH_FORMAT_RGBA8, {3, {2, 1, 0, SWIZZLE_FULL}}}, // B8G8R8
-    {44, 50, BERTH_FORMAT_RGBA8, {4, {2, 1, 0, 3}}},           // B8G8R8A8
+    {44, 50, BERTH_FORMAT_RGBA8, {4, {2, 1, 0, 3}}},            // B8G8R8A8
     {131, 132, BERTH_FORMAT_BC1, {0}},                          // BC1_RGB
 };
 
@@ -59,8 +59,8 @@ static bool read_format(uint32_t vk_format, image_header *header, berth_error *e
     return fail(error, BERTH_ERROR_UNSUPPORTED, "VkFormat %u is not supported", vk_format);
 }
 
-static bool read_descriptor(file_window *file, uint32_t offset, uint32_t size,
-                            image_header *header, berth_error *error) {
+static bool read_descriptor(file_window *file, uint32_t offset, uint32_t size, image_header *header,
+                            berth_error *error) {
     if (size < DESCRIPTOR_HEAD_BYTES + (header->basis ? SAMPLE_BYTES : 0))
         return fail(error, BERTH_ERROR_CORRUPT, "its data format descriptor is too short");
     const uint8_t *descriptor =
@@ -77,9 +77,9 @@ static bool read_descriptor(file_window *file, uint32_t offset, uint32_t size,
     header->stored.srgb = descriptor[14] == TRANSFER_SRGB;
     // ETC1S has a second sample for what goes into alpha; UASTC's one sample says what it holds.
     uint32_t channel = descriptor[DESCRIPTOR_HEAD_BYTES + 3] & 15;
-    header->opaque = header->texture.uastc
-                         ? channel != UASTC_RGBA && channel != UASTC_RRRG
-                         : 4U + load_le16(descriptor + 10) < DESCRIPTOR_HEAD_BYTES + 2 * SAMPLE_BYTES;
+    header->opaque = header->texture.uastc ? channel != UASTC_RGBA && channel != UASTC_RRRG
+                                           : 4U + load_le16(descriptor + 10) <
+                                                 DESCRIPTOR_HEAD_BYTES + 2 * SAMPLE_BYTES;
     return true;
 }
 
@@ -94,7 +94,8 @@ static bool probe(file_window *file, image_header *header, berth_error *error) {
     header->width = load_le32(head + 20);
     header->height = MAX(load_le32(head + 24), 1);
     header->stored.depth = MAX(load_le32(head + 28), 1);
-    header->stored.layers = (uint32_t)MIN((uint64_t)MAX(load_le32(head + 32), 1) * faces, UINT32_MAX);
+    header->stored.layers =
+        (uint32_t)MIN((uint64_t)MAX(load_le32(head + 32), 1) * faces, UINT32_MAX);
     header->stored.cube = faces == 6;
     header->stored.levels = MAX(load_le32(head + 40), 1);
     header->basis = vk_format == 0;
@@ -121,8 +122,10 @@ static bool locate(const image_header *header, file_window *file, uint32_t level
     *run = (texture_run){load_le64(entry), load_le64(entry + 8), header->stored.layers};
     if (!run->size || !range_within(run->offset, run->size, file->file_bytes))
         return fail(error, BERTH_ERROR_CORRUPT, "truncated: level %u is missing", level);
-    uint64_t expected = stored_slice_bytes(header, level) * stored_depth(header, level) * run->layers;
-    uint64_t stated = header->texture.compression == TEXTURE_RAW ? run->size : load_le64(entry + 16);
+    uint64_t expected =
+        stored_slice_bytes(header, level) * stored_depth(header, level) * run->layers;
+    uint64_t stated =
+        header->texture.compression == TEXTURE_RAW ? run->size : load_le64(entry + 16);
     return header->basis || stated == expected ||
            fail(error, BERTH_ERROR_CORRUPT, "level %u has the wrong size", level);
 }

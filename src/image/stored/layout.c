@@ -85,8 +85,9 @@ band_needs stored_needs(berth_shape shape, uint32_t row_alignment, uint32_t offs
         uint64_t pitch =
             align_up(div_up(size.width, format->block_width) * format->block_bytes, row_alignment);
         needs.least = MAX(needs.least, (size_t)pitch);
-        needs.whole += align_up(pitch * div_up(size.height, format->block_height), offset_alignment) *
-                       size.depth * size.layers;
+        needs.whole +=
+            align_up(pitch * div_up(size.height, format->block_height), offset_alignment) *
+            size.depth * size.layers;
     }
     return needs;
 }

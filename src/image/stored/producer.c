@@ -25,8 +25,8 @@ typedef struct passer {
 
     // Each level of some layers is delivered before the next layers.
     uint32_t level, first_layer, layers;
-    uint32_t slice; // among the layers and depth of the run
-    uint32_t row;   // of blocks
+    uint32_t slice;      // among the layers and depth of the run
+    uint32_t row;        // of blocks
     uint32_t region_end; // the row that the band's newest region ends at
     uint8_t *cursor;
 } passer;
@@ -45,8 +45,8 @@ static uint64_t batch_bytes(const image_header *header, const chain_plan *plan) 
 }
 
 static uint64_t own_bytes(const image_header *header, const chain_plan *plan) {
-    return sizeof(passer) + batch_bytes(header, plan) + 4 * (uint64_t)plan_width(plan, plan->first) +
-           KERNEL_SLACK;
+    return sizeof(passer) + batch_bytes(header, plan) +
+           4 * (uint64_t)plan_width(plan, plan->first) + KERNEL_SLACK;
 }
 
 uint64_t stored_scratch_bytes(const image_header *header, const chain_plan *plan) {
@@ -72,8 +72,8 @@ static bool begin_slice(passer *self, berth_error *error) {
     if (header->basis) {
         size_t size = (size_t)berth_shape_bytes(level_shape(header, &self->plan, self->level));
         return self->transcoder.transcode(self->transcoder.user, self->file,
-                                          (size_t)header->file_bytes, self->plan.format, self->level,
-                                          self->slice, self->batch, size) ||
+                                          (size_t)header->file_bytes, self->plan.format,
+                                          self->level, self->slice, self->batch, size) ||
                fail(error, BERTH_ERROR_CORRUPT, "the transcoder failed on level %u", self->level);
     }
     if (self->slice > 0)
@@ -103,7 +103,8 @@ static bool pass_rows(passer *self, const berth_region *region, uint64_t *effort
         !run_read(&self->reader, as_stored ? self->cursor : self->batch, count * stored, error))
         return false;
     for (size_t i = 0; !as_stored && i < count; i++)
-        write_row(self, rows + i * stored, size, region->width, self->cursor + i * region->row_pitch);
+        write_row(self, rows + i * stored, size, region->width,
+                  self->cursor + i * region->row_pitch);
     self->cursor += (size_t)count * region->row_pitch;
     self->row += count;
     *effort += EFFORT_PER_READ + count * size / (as_stored ? 2 : 1);

@@ -139,7 +139,8 @@ bool run_reader_open(run_reader *reader, const image_input *input, berth_error *
     const image_header *header = &input->header;
     const method *method = method_of(header);
     *reader = (run_reader){input, {input->reader, header->file_bytes, NULL, window_bytes(header)}};
-    if (!input_may_expand(input, MAX(berth_shape_bytes(header->stored), header->texture.window_bytes),
+    if (!input_may_expand(input,
+                          MAX(berth_shape_bytes(header->stored), header->texture.window_bytes),
                           FREE_EXPANSION, error))
         return false;
     reader->file.bytes = mem_alloc(input->host, reader->file.capacity);

@@ -66,7 +66,8 @@ static bool fail_status(VP8StatusCode status, berth_error *error) {
     if (status == VP8_STATUS_OUT_OF_MEMORY)
         return fail_memory(error);
     if (status == VP8_STATUS_UNSUPPORTED_FEATURE)
-        return fail(error, BERTH_ERROR_UNSUPPORTED, "the WebP uses a feature that is not supported");
+        return fail(error, BERTH_ERROR_UNSUPPORTED,
+                    "the WebP uses a feature that is not supported");
     bool short_of_data = status == VP8_STATUS_SUSPENDED || status == VP8_STATUS_NOT_ENOUGH_DATA;
     return fail(error, BERTH_ERROR_CORRUPT, "its image data is %s",
                 short_of_data ? "truncated" : "corrupt");

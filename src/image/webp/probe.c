@@ -80,7 +80,8 @@ static bool probe(file_window *file, image_header *header, berth_error *error) {
     bool found = false;
     bool awaits_exif = false;
     chunk_start chunk;
-    for (uint64_t offset = RIFF_HEAD_BYTES; (!found || awaits_exif) && offset + CHUNK_HEAD_BYTES <= end;
+    for (uint64_t offset = RIFF_HEAD_BYTES;
+         (!found || awaits_exif) && offset + CHUNK_HEAD_BYTES <= end;
          offset += CHUNK_HEAD_BYTES + align_up(chunk.size, 2)) {
         if (!read_chunk(file, offset, end, &chunk, error))
             return false;
