@@ -1,0 +1,19 @@
+# run.sh runs each program bench_<name> that is added here, or the script <name>.sh or <name>.py if
+# there is one. Benchmarks use the public API only.
+
+add_library(bench_support STATIC support/bench.c)
+target_include_directories(bench_support PUBLIC .)
+target_compile_definitions(bench_support PUBLIC _GNU_SOURCE)
+target_link_libraries(bench_support PUBLIC berth Threads::Threads m)
+
+# berth_bench(NAME SOURCE... [MODULES PKG_CONFIG_MODULE...])
+function(berth_bench name)
+  cmake_parse_arguments(PARSE_ARGV 1 bench "" "" MODULES)
+  add_executable(bench_${name} ${bench_UNPARSED_ARGUMENTS})
+  target_link_libraries(bench_${name} PRIVATE bench_support)
+  foreach(module ${bench_MODULES})
+    berth_find(${module})
+    target_link_libraries(bench_${name} PRIVATE PkgConfig::${module})
+  endforeach()
+endfunction()
+
