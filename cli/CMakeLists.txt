@@ -11,6 +11,8 @@ target_link_libraries(berth_cli_core PUBLIC berth PkgConfig::yajl Threads::Threa
 add_executable(berth_tool
   commands.c
   completion.c
+  cook.c
+  ktx2_layout.c
   machine.c
   main.c
   manual.c

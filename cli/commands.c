@@ -1,11 +1,13 @@
 #include "commands.h"
 
 extern const command completion_command;
+extern const command cook_command;
 extern const command manual_command;
 extern const command memory_command;
 
 // clang-format off
 const command *const commands[] = {
+    &cook_command,
     &memory_command,
     &completion_command,
     &manual_command,

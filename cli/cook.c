@@ -1,0 +1,163 @@
+// `berth cook`: an image's mip chain as a KTX2 file.
+#include "core/inputs.h"
+#include "core/json.h"
+#include "core/output_file.h"
+#include "core/terminal.h"
+#include "core/text.h"
+#include "ktx2_layout.h"
+
+#include <berth/image.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const usages[] = {
+    [BERTH_USAGE_COLOR] = "color",
+    [BERTH_USAGE_DATA] = "data",
+    [BERTH_USAGE_NORMAL] = "normal",
+    [BERTH_USAGE_CUTOUT] = "cutout",
+    NULL,
+};
+
+static const option option_output = {"output", OPTION_PATH, "OUT.ktx2", "the file to write",
+                                     .letter = 'o'};
+static const option option_usage = {"usage", OPTION_CHOICE, "USAGE",
+                                    "how mips are filtered; color by default", usages};
+static const option option_max_size = {"max-size", OPTION_NUMBER, "N",
+                                       "start at the first level with no side over N", .least = 1};
+static const option option_premultiply = {"premultiply", OPTION_FLAG, NULL,
+                                          "multiply colour by alpha, in linear light"};
+
+typedef struct writer {
+    ktx2_layout layout;
+    output_file output;
+    // The whole file, where regions cannot go straight to their places: a pipe does not seek, and
+    // a turned photo comes in columns.
+    uint8_t *assembled;
+    uint64_t written;
+} writer;
+
+static bool write_at(writer *writer, uint64_t offset, const void *bytes, size_t size) {
+    writer->written += size;
+    if (writer->assembled) {
+        memcpy(writer->assembled + offset, bytes, size);
+        return true;
+    }
+    FILE *stream = writer->output.stream;
+    return fseeko(stream, (off_t)offset, SEEK_SET) == 0 && fwrite(bytes, 1, size, stream) == size;
+}
+
+static bool write_region(void *user, const berth_region *region) {
+    writer *writer = user;
+    progress_show("Cooking", writer->written, writer->layout.file_bytes);
+    size_t row_bytes = 4 * (size_t)region->width;
+    uint64_t start = ktx2_row_offset(&writer->layout, region, 0);
+    if (region->row_pitch == row_bytes &&
+        ktx2_row_offset(&writer->layout, region, 1) == start + row_bytes)
+        return write_at(writer, start, region->data, region->size);
+    for (uint32_t y = 0; y < region->height; y++)
+        if (!write_at(writer, ktx2_row_offset(&writer->layout, region, y),
+                      (const uint8_t *)region->data + (size_t)y * region->row_pitch, row_bytes))
+            return false;
+    return true;
+}
+
+static exit_status write_chain(const arguments *arguments, berth_files *files, const char *path,
+                               const berth_image_desc *desc, bool turned, writer *writer) {
+    const ktx2_layout *layout = &writer->layout;
+    if (turned || fseeko(writer->output.stream, 0, SEEK_SET) != 0) {
+        writer->assembled = malloc(layout->file_bytes);
+        if (!writer->assembled)
+            return input_failed(arguments, arguments->operands[0], "out of memory");
+    }
+    berth_error error;
+    bool decoded = berth_image_decode(files, path, desc, write_region, writer, &error);
+    progress_clear();
+    // A failed write stops the decoding, and the commit then gives its cause.
+    if (!decoded && !ferror(writer->output.stream))
+        return input_failed(arguments, arguments->operands[0], error.message);
+    write_at(writer, 0, layout->head, layout->head_bytes);
+    if (writer->assembled)
+        fwrite(writer->assembled, 1, layout->file_bytes, writer->output.stream);
+    return output_commit(&writer->output) ? STATUS_DONE : STATUS_UNREADABLE;
+}
+
+static void print_result(const arguments *arguments, const ktx2_layout *layout) {
+    const char *output = option_text(arguments, &option_output);
+    const berth_shape *shape = &layout->shape;
+    if (!option_given(arguments, &option_json)) {
+        // Not on standard output, which may be the file itself.
+        print_text(stderr, output);
+        fprintf(stderr, ": %ux%u, %u level%s, %s\n", shape->width, shape->height, shape->levels,
+                shape->levels == 1 ? "" : "s", size_text(layout->file_bytes).text);
+        return;
+    }
+    json *json = json_begin(stdout);
+    json_text(json, "path", arguments->operands[0]);
+    json_text(json, "output", output);
+    json_number(json, "width", shape->width);
+    json_number(json, "height", shape->height);
+    json_number(json, "levels", shape->levels);
+    json_number(json, "gpu_bytes", berth_shape_bytes(*shape));
+    json_number(json, "file_bytes", layout->file_bytes);
+    json_end(json);
+}
+
+static exit_status cook(const arguments *arguments, berth_files *files, const char *path) {
+    berth_image_desc desc = {
+        .usage = (berth_usage)option_number(arguments, &option_usage, BERTH_USAGE_COLOR),
+        .premultiply = option_given(arguments, &option_premultiply),
+        .orient = true,
+        .target = {.max_texture_side = (uint32_t)option_number(arguments, &option_max_size, 0),
+                   .families = BERTH_FAMILY_PLAIN},
+    };
+    if (desc.premultiply && desc.usage != BERTH_USAGE_COLOR && desc.usage != BERTH_USAGE_CUTOUT)
+        return usage_error(arguments, "--premultiply is only for colour and cutouts");
+    berth_image_info info;
+    berth_error error;
+    if (!berth_image_probe(files, path, &desc, &info, &error))
+        return input_failed(arguments, arguments->operands[0], error.message);
+    if (info.shape.format != BERTH_FORMAT_RGBA8) {
+        snprintf(error.message, sizeof error.message, "%.400s: it holds %s, and cook writes rgba8",
+                 path, berth_describe_format(info.shape.format)->name);
+        return input_failed(arguments, arguments->operands[0], error.message);
+    }
+    writer writer = {0};
+    ktx2_lay_out(&writer.layout, info.shape, desc.premultiply);
+    if (!output_open(&writer.output, option_text(arguments, &option_output)))
+        return STATUS_UNREADABLE;
+    exit_status status = write_chain(arguments, files, path, &desc, info.orientation >= 5, &writer);
+    output_abandon(&writer.output);
+    free(writer.assembled);
+    if (status == STATUS_DONE)
+        print_result(arguments, &writer.layout);
+    return status;
+}
+
+static exit_status run(const arguments *arguments) {
+    if (!option_given(arguments, &option_output))
+        return usage_error(arguments, "say where to write with -o OUT.ktx2");
+    berth_files *files = inputs_open(arguments, terminal_log(false));
+    if (!files)
+        return STATUS_USAGE;
+    char *path = input_path(arguments, arguments->operands[0]);
+    exit_status status = cook(arguments, files, path);
+    free(path);
+    berth_files_destroy(files);
+    return status;
+}
+
+const command cook_command = {
+    .name = "cook",
+    .operands = "IMAGE",
+    .summary = "write an image's mip chain as a KTX2 file",
+    .description = "The file is plain RGBA8, so loading it is one copy with nothing to decode. Its "
+                   "levels are those that berth would make at run time, and a photo is turned as "
+                   "its EXIF orientation says. The output appears whole or not at all.",
+    .options = {&option_output, &option_usage, &option_max_size, &option_premultiply, &option_root,
+                &option_json},
+    .examples = {{"berth cook title.png -o title.ktx2", "Cook a picture."},
+                 {"berth cook bricks_normal.png -o bricks.ktx2 --usage normal --max-size 1024",
+                  "Cook a normal map for a small device."}},
+    .run = run,
+};
