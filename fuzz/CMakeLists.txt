@@ -2,6 +2,7 @@
 # and <name>.dict, if there is one, is its dictionary.
 
 add_library(fuzz_support STATIC support.c)
+target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(fuzz_support PUBLIC berth_objects)
 add_custom_target(fuzzers)
 

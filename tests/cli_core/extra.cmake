@@ -1,0 +1,1 @@
+list(APPEND area_links berth_cli_core)

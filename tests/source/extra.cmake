@@ -1,0 +1,2 @@
+berth_find(zlib)
+list(APPEND area_links PkgConfig::zlib)
