@@ -3,8 +3,7 @@
 #ifndef BERTH_PROFILE_H
 #define BERTH_PROFILE_H
 
-#include "cost.h"
-#include "files.h"
+#include "image.h"
 
 typedef enum berth_character {
     BERTH_CHARACTER_MIXED,
@@ -49,6 +48,7 @@ typedef struct berth_device {
     const char *name;
     uint64_t gpu_budget;
     berth_target target;
+    const char *basis; // where the figures come from
 } berth_device;
 
 // A choice among an asset's variants. For glTF, `set` and `prim` are ignored.
@@ -67,19 +67,37 @@ typedef struct berth_profile_desc {
     size_t variant_count;
 } berth_profile_desc;
 
+// One GPU texture that is made from an image.
+typedef struct berth_texture_use {
+    berth_usage usage;
+    float alpha_cutoff;   // of a cutout
+    berth_shape shape;    // as delivered
+    uint64_t least_bytes; // at the coarsest level that it can be loaded at
+} berth_texture_use;
+
+// A distinct image.
 typedef struct berth_profile_texture {
     const char *name;
     const char *format;     // the file's, by content; "unknown" if it could not be read
     uint32_t width, height; // as stored
     uint64_t gpu_bytes;     // over all its usages; 0 if only another variant uses it
+    uint64_t file_bytes;
+    const char *path; // NULL unless it is a file of its own
+    // Equal for the same bytes of the same file, across profiles made with one berth_files.
+    // NULL if it could not be read.
+    const char *identity;
+    const berth_texture_use *uses;
+    size_t use_count;
 } berth_profile_texture;
 
 typedef struct berth_profile {
     const char *name;
     const char *format;
-    uint64_t file_bytes;
+    uint64_t file_bytes; // with every file that it refers to
     uint64_t meshes, instances, vertices, triangles, materials;
     uint64_t geometry_bytes, texture_bytes, largest_mesh_bytes;
+    const char *largest_mesh;      // its name, perhaps empty
+    uint64_t narrowed_index_bytes; // saved by loading the file's 32-bit indices as 16-bit
     bool monolithic;
     berth_character character;
     berth_accuracy accuracy;
@@ -89,6 +107,8 @@ typedef struct berth_profile {
     size_t texture_count;
     const char *const *warnings;
     size_t warning_count;
+    const char *const *files; // the paths of the other files that it needs
+    size_t file_count;
 } berth_profile;
 
 // Indexes a model or a lone image, costs it, classifies it and logs the result.
@@ -96,9 +116,53 @@ typedef struct berth_profile {
 BERTH_API berth_profile *berth_profile_file(berth_files *files, const char *path,
                                             const berth_profile_desc *desc, berth_error *error);
 
+// What a host knows of a mesh that it parsed itself.
+typedef struct berth_mesh_summary {
+    uint64_t vertices;
+    uint32_t stride;     // 48
+    uint64_t indices;    // three a vertex
+    uint32_t index_size; // 4
+    bool unindexed;
+} berth_mesh_summary;
+
+typedef struct berth_texture_summary {
+    const char *name;
+    berth_shape shape;   // as it will lie on the GPU; zero levels is a full chain
+    uint64_t file_bytes; // without a width, the cost is taken as three times this
+} berth_texture_summary;
+
+typedef struct berth_asset_summary {
+    const char *name;
+    uint64_t file_bytes;
+    const berth_mesh_summary *meshes;
+    size_t mesh_count;
+    const berth_texture_summary *textures;
+    size_t texture_count;
+    uint64_t materials;
+    // The file is a package with textures that cannot be listed. They are taken as three times
+    // what is left of file_bytes without a tenth of the geometry's cost.
+    bool unlisted_textures;
+} berth_asset_summary;
+
+// As berth_profile_file, for an asset that the host describes. An estimated stride or index count
+// makes the profile declared, and a texture estimated from its file's size makes it incomplete.
+BERTH_API berth_profile *berth_profile_summary(const berth_host *host,
+                                               const berth_asset_summary *summary,
+                                               const berth_profile_desc *desc, berth_error *error);
+
+// Takes NULL.
 BERTH_API void berth_profile_free(berth_profile *profile);
 
 // The built-in devices, the default first.
 BERTH_API const berth_device *berth_devices(size_t *count);
+
+// The built-in device of this name, or NULL.
+BERTH_API const berth_device *berth_find_device(const char *name);
+
+// Names as the log and the tool spell them, such as "texture_dominated", "upper_bound" and
+// "full-load". NULL for a value that is out of range.
+BERTH_API const char *berth_character_name(berth_character character);
+BERTH_API const char *berth_accuracy_name(berth_accuracy accuracy);
+BERTH_API const char *berth_preset_name(berth_preset preset);
 
 #endif

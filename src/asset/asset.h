@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/map.h"
 #include "cost/band.h"
 #include "image/image.h"
 #include "source/files.h"
@@ -17,8 +18,10 @@ typedef struct asset_stream {
     uint64_t offset; // in its buffer
     uint32_t buffer;
     uint32_t count;
-    uint32_t origin;   // the importer's own number for it
-    uint8_t component; // berth_component
+    uint32_t origin;      // the importer's own number for it
+    uint32_t index_limit; // of indices: the fewest vertices of any mesh that uses them
+    uint8_t component;    // berth_component
+    uint8_t stored;       // of indices: their berth_component in the file
     uint8_t components;
     bool normalized;
     bool indices;
@@ -28,8 +31,9 @@ typedef struct asset_stream {
 typedef struct asset_attribute {
     uint32_t stream;
     uint16_t morph_target;
-    uint8_t semantic; // berth_semantic
-    uint8_t set;      // for a custom attribute, an index into custom_names
+    uint8_t semantic : 7; // berth_semantic
+    bool repeats : 1;     // an earlier attribute of the mesh has the same stream
+    uint8_t set;          // for a custom attribute, an index into custom_names
 } asset_attribute;
 
 // One GPU resource: all the streams that are used by exactly the same meshes, indices last.
@@ -42,12 +46,12 @@ typedef struct asset_buffer {
 typedef struct asset_mesh {
     const char *name;
     berth_box bounds;                          // under ASSET_PLACED
-    uint32_t first_attribute, attribute_count; // the indices, if any, come last
+    uint32_t first_attribute, attribute_count; // the position comes first and any indices last
     uint32_t material;                         // or ASSET_NONE
     uint32_t origin;                           // the importer's own number for it
     uint8_t topology;                          // berth_topology
-    // Decoded in one piece, into a buffer of its own, with counts that may differ from its
-    // streams'.
+    // Decoded in one piece, into one buffer, with counts that may differ from its streams'. Only
+    // meshes with the very same attributes share that buffer.
     bool decoded_whole;
 } asset_mesh;
 
@@ -63,6 +67,8 @@ typedef struct asset_image {
     source *source;
     image_header header;
     const berth_error *problem;
+    uint64_t file_bytes; // also of one that was found but could not be probed
+    bool embedded;       // it is not a file of its own
 } asset_image;
 
 // An image with one way of making its mips: one GPU resource. Only the chosen variant's are here.
@@ -110,7 +116,11 @@ typedef struct asset {
     ARRAY(asset_texture) textures;
     ARRAY(const char *) custom_names;
     ARRAY(const char *) warnings;
-    arena arena; // names, bindings and problems
+    ARRAY(const char *) referenced; // the names of the other files that it needs
+    arena arena;                    // names, bindings and problems
+    struct {
+        map warnings, files, images, textures;
+    } seen; // while opening
 
     const struct importer *importer;
     void *importer_state;
@@ -126,6 +136,12 @@ void asset_trim(asset *asset);
 
 // The bytes from one element of a stream to the next.
 uint32_t asset_stream_stride(const asset_stream *stream);
+
+// The payload of one mesh: all the buffers that it needs.
+uint64_t asset_mesh_bytes(const asset *asset, const asset_mesh *mesh);
+
+// How a texture is decoded for the asset's target, from its largest level.
+berth_image_desc asset_texture_desc(const asset *asset, const asset_texture *texture);
 
 // What is learnt about a buffer only by decoding it.
 typedef struct buffer_facts {

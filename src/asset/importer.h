@@ -12,6 +12,15 @@ typedef struct decoded_mesh {
     uint32_t *indices; // checked and narrowed by the caller
 } decoded_mesh;
 
+// One thread's way to read streams by range. A stream is read from its start, in order.
+typedef struct stream_reader {
+    // Writes `count` elements at asset_stream_stride, or indices as they are stored. Never reads
+    // `out`, which may be staging.
+    bool (*read)(struct stream_reader *self, const asset_stream *stream, uint32_t first,
+                 uint32_t count, void *out, berth_error *error);
+    void (*destroy)(struct stream_reader *self);
+} stream_reader;
+
 // Errors give the cause alone: the caller adds the asset's name.
 typedef struct importer {
     // `start` is the file's first bytes, up to IMPORTER_SNIFF_BYTES.
@@ -25,7 +34,14 @@ typedef struct importer {
     uint64_t (*mesh_scratch_bytes)(const asset *asset, const asset_mesh *mesh); // beside `out`
     bool (*decode_mesh)(const asset *asset, const asset_mesh *mesh, decoded_mesh *out,
                         berth_error *error);
+
+    // For all other meshes, likewise. The first is all that a reader holds while on that stream.
+    uint64_t (*stream_scratch_bytes)(const asset *asset, const asset_stream *stream);
+    stream_reader *(*open_streams)(const asset *asset, berth_error *error);
 } importer;
+
+// The importer for a file that starts so, or NULL.
+const importer *importer_for(const uint8_t *start, size_t size, const char *name);
 
 #define IMPORTER_SNIFF_BYTES 1024
 
@@ -40,6 +56,10 @@ source *asset_find_file(asset *asset, source *from, const char *reference, berth
 uint32_t asset_add_image_file(asset *asset, source *from, const char *reference, const char *name,
                               berth_error *error);
 uint32_t asset_add_image(asset *asset, source *bytes, const char *name, berth_error *error);
+
+// Adds an image that the importer itself found to be unreadable.
+uint32_t asset_add_lost_image(asset *asset, const char *name, const berth_error *cause,
+                              berth_error *error);
 
 // Adds a texture, or returns the equal one.
 uint32_t asset_add_texture(asset *asset, asset_texture texture, berth_error *error);
@@ -66,9 +86,17 @@ typedef struct whole_mesh {
     uint32_t material;
     uint32_t origin;
     berth_box bounds;
+    bool has_twin;
+    uint32_t twin; // an earlier mesh with the same geometry, whose buffer and cost this one shares
 } whole_mesh;
 
 uint32_t asset_add_whole_mesh(asset *asset, const whole_mesh *mesh, berth_error *error);
+
+// For meshes of any other layout: add the streams that are new, push the mesh's attributes to
+// asset.attributes, then add the mesh, whose name must lie in the asset's arena. Buffers, offsets
+// and the width of indices are worked out after the import.
+uint32_t asset_add_stream(asset *asset, asset_stream stream, berth_error *error);
+uint32_t asset_add_mesh(asset *asset, const asset_mesh *mesh, berth_error *error);
 
 // Under ASSET_PLACED only. The importer keeps counts.instances itself.
 bool asset_place(asset *asset, uint32_t mesh, const berth_transform *transform, berth_error *error);

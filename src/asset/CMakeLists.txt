@@ -1,0 +1,11 @@
+berth_sources(asset.c buffer.c importer.c importers.c layout.c runs.c)
+# At -O2 GCC leaves loops of unknown length scalar.
+set_source_files_properties(runs.c TARGET_DIRECTORY berth_objects PROPERTIES
+                            COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-ftree-vectorize>)
+
+foreach(format gltf usd obj assimp)
+  string(TOUPPER BERTH_${format} option)
+  if(${option} AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${format}/CMakeLists.txt)
+    add_subdirectory(${format})
+  endif()
+endforeach()

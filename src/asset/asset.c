@@ -1,0 +1,136 @@
+// Opening and closing an asset.
+#include "asset/importer.h"
+#include "asset/layout.h"
+#include "base/arith.h"
+
+#include <string.h>
+
+berth_image_desc asset_texture_desc(const asset *asset, const asset_texture *texture) {
+    return (berth_image_desc){.usage = texture->usage,
+                              .alpha_cutoff = texture->alpha_cutoff,
+                              .orient = asset->lone_image,
+                              .target = asset->options.target};
+}
+
+static bool choose_importer(asset *asset, berth_error *error) {
+    uint8_t start[IMPORTER_SNIFF_BYTES];
+    size_t size = (size_t)MIN(source_size(asset->source), sizeof start);
+    if (!size)
+        return fail(error, BERTH_ERROR_CORRUPT, "the file is empty");
+    reader *reader = reader_open(asset->source, error);
+    bool read = reader && reader_read(reader, 0, start, size, error);
+    reader_close(reader);
+    if (!read)
+        return false;
+    static const char lfs_pointer[] = "version https://git-lfs.";
+    if (size >= sizeof lfs_pointer && !memcmp(start, lfs_pointer, sizeof lfs_pointer - 1))
+        return fail(error, BERTH_ERROR_CORRUPT, "a Git LFS pointer stands in place of the file");
+    asset->importer = importer_for(start, size, source_name(asset->source));
+    return asset->importer ||
+           fail(error, BERTH_ERROR_UNSUPPORTED, "not a model or image that this build reads");
+}
+
+static bool warn_of_texture(asset *asset, const asset_texture *texture) {
+    const asset_image *image = &asset->images.items[texture->image];
+    if (!image->source)
+        return true;
+    berth_image_desc desc = asset_texture_desc(asset, texture);
+    berth_error cause;
+    if (!image_deliverable(&image->header, &desc, &cause))
+        return asset_warn(asset, BERTH_ACCURACY_EXACT, "%s: %s; a placeholder stands in",
+                          image->name, cause.message);
+    berth_shape shape = image_shape(&image->header, &desc);
+    return MAX(shape.width, shape.height) >= MAX(image->header.width, image->header.height) ||
+           asset_warn(asset, BERTH_ACCURACY_EXACT, "%s: %ux%u is reduced to %ux%u for the target",
+                      image->name, image->header.width, image->header.height, shape.width,
+                      shape.height);
+}
+
+static bool warn_of_mesh(asset *asset, const asset_mesh *mesh) {
+    uint32_t last = mesh->first_attribute + mesh->attribute_count - 1;
+    const asset_stream *stream = &asset->streams.items[asset->attributes.items[last].stream];
+    if (!stream->indices || stream->component != BERTH_COMPONENT_U32)
+        return true;
+    return asset_warn(asset, BERTH_ACCURACY_INCOMPLETE,
+                      "mesh '%s' has %s%u vertices, too many for the target's 16-bit indices",
+                      mesh->name, mesh->decoded_whole ? "up to " : "", stream->index_limit);
+}
+
+// Says what the target will not get as the file has it.
+static bool warn_of_target(asset *asset, berth_error *error) {
+    for (size_t i = 0; i < asset->textures.count; i++)
+        if (!warn_of_texture(asset, &asset->textures.items[i]))
+            return fail_memory(error);
+    for (size_t i = 0; asset->options.target.index16_only && i < asset->meshes.count; i++)
+        if (!warn_of_mesh(asset, &asset->meshes.items[i]))
+            return fail_memory(error);
+    return true;
+}
+
+static void forget_seen(asset *asset) {
+    map_free(asset->host, &asset->seen.warnings);
+    map_free(asset->host, &asset->seen.files);
+    map_free(asset->host, &asset->seen.images);
+    map_free(asset->host, &asset->seen.textures);
+}
+
+asset *asset_open(berth_files *files, source *source, const asset_options *options,
+                  berth_error *error) {
+    const berth_host *host = files_host(files);
+    berth_error cause = {0};
+    asset *asset = mem_alloc(host, sizeof *asset);
+    if (asset) {
+        *asset = (struct asset){.host = host,
+                                .files = files,
+                                .source = source_retain(source),
+                                .options = *options,
+                                .file_bytes = source_size(source),
+                                .arena.host = host};
+        if (choose_importer(asset, &cause) && asset->importer->index(asset, &cause) &&
+            layout_buffers(asset, &cause) && warn_of_target(asset, &cause)) {
+            forget_seen(asset);
+            asset->options.variants = NULL;
+            asset->options.variant_count = 0;
+            return asset;
+        }
+        asset_close(asset);
+    }
+    // asset_warn has no error to fill in, and fails only for want of memory.
+    if (cause.code == BERTH_OK)
+        (void)fail_memory(&cause);
+    error_name(&cause, source_name(source));
+    if (error)
+        *error = cause;
+    return NULL;
+}
+
+void asset_trim(asset *asset) {
+    if (asset->importer->trim)
+        asset->importer->trim(asset);
+}
+
+void asset_close(asset *asset) {
+    if (!asset)
+        return;
+    const berth_host *host = asset->host;
+    if (asset->importer && asset->importer->close)
+        asset->importer->close(asset);
+    for (size_t i = 0; i < asset->images.count; i++)
+        source_release(asset->images.items[i].source);
+    forget_seen(asset);
+    array_free(host, &asset->streams);
+    array_free(host, &asset->attributes);
+    array_free(host, &asset->buffers);
+    array_free(host, &asset->meshes);
+    array_free(host, &asset->placements);
+    array_free(host, &asset->materials);
+    array_free(host, &asset->images);
+    array_free(host, &asset->textures);
+    array_free(host, &asset->custom_names);
+    array_free(host, &asset->warnings);
+    array_free(host, &asset->referenced);
+    arena_free(&asset->arena);
+    source *source = asset->source;
+    mem_free(host, asset);
+    source_release(source);
+}

@@ -1,0 +1,247 @@
+// Produces a buffer's bytes, from streams that are read by range or from a mesh decoded whole.
+#include "asset/importer.h"
+#include "asset/layout.h"
+#include "asset/runs.h"
+#include "base/arith.h"
+
+#include <float.h>
+#include <string.h>
+
+enum {
+    RUN_BYTES = 64 << 10, // of data that is looked at on its way: small enough to stay in cache
+    STEP_BYTES = 1 << 20
+};
+
+// One of the buffer's streams.
+typedef struct part {
+    asset_stream stream;
+    bool is_uv;
+} part;
+
+typedef struct place {
+    uint32_t part, element;
+} place;
+
+typedef struct buffer_producer {
+    producer base;
+    const asset *asset;
+    const asset_mesh *mesh;
+    buffer_facts *facts;
+    stream_reader *reader;
+    uint8_t *run;
+    decoded_mesh decoded;
+    uv_extent uvs;
+
+    place next;
+    uint64_t offset; // of `next` in the buffer
+    uint8_t *out;    // where it goes in the band
+    size_t out_left; // of the band's region
+    uint32_t part_count;
+    part parts[];
+} buffer_producer;
+
+static const asset_mesh *mesh_of(const asset *asset, uint32_t buffer) {
+    return &asset->meshes.items[asset->buffers.items[buffer].first_mesh];
+}
+
+static uint64_t producer_bytes(const asset_mesh *mesh) {
+    return sizeof(buffer_producer) + (uint64_t)mesh->attribute_count * sizeof(part);
+}
+
+// Stored indices may be twice as wide as those delivered.
+static size_t run_bytes(const asset *asset, uint32_t buffer) {
+    return (size_t)MIN(sat_mul(asset->buffers.items[buffer].bytes, 2), RUN_BYTES);
+}
+
+uint64_t asset_buffer_scratch_bytes(const asset *asset, uint32_t buffer) {
+    const asset_mesh *mesh = mesh_of(asset, buffer);
+    uint64_t streams = 0;
+    for (uint32_t a = 0; a < mesh->attribute_count; a++) {
+        const asset_stream *stream =
+            &asset->streams.items[asset->attributes.items[mesh->first_attribute + a].stream];
+        if (mesh->decoded_whole) {
+            uint64_t stride = stream->indices ? sizeof(uint32_t) : asset_stream_stride(stream);
+            streams += stream->count * stride + MEM_OVERHEAD + sizeof(void *) + sizeof *stream;
+        } else if (stream->buffer == buffer) {
+            uint64_t reading = asset->importer->stream_scratch_bytes(asset, stream);
+            streams = MAX(streams, reading);
+        }
+    }
+    uint64_t other = mesh->decoded_whole ? asset->importer->mesh_scratch_bytes(asset, mesh)
+                                         : run_bytes(asset, buffer);
+    return sat_add(sat_add(streams, other), producer_bytes(mesh) + 3 * MEM_OVERHEAD);
+}
+
+// The size of the next region: whole elements, ending on a multiple of four but for the last.
+static size_t plan_region(const buffer_producer *self, size_t room) {
+    uint64_t end = self->offset + (room & ~(size_t)3);
+    if (end >= self->facts->bytes)
+        return (size_t)(self->facts->bytes - self->offset);
+    uint32_t last = self->next.part;
+    while (last + 1 < self->part_count && self->parts[last + 1].stream.offset <= end)
+        last++;
+    const asset_stream *stream = &self->parts[last].stream;
+    return (size_t)(end - (end - stream->offset) % asset_stream_stride(stream) - self->offset);
+}
+
+static uint32_t stored_stride(const asset_stream *stream) {
+    return stream->indices ? component_bytes(stream->stored) : asset_stream_stride(stream);
+}
+
+// Writes up to `*count` elements from `next` on, and says how many it wrote.
+static bool write_run(buffer_producer *self, uint32_t *count, berth_error *error) {
+    const part *part = &self->parts[self->next.part];
+    const asset_stream *stream = &part->stream;
+    size_t stride = stored_stride(stream);
+    const uint8_t *run = self->run;
+    if (!self->reader) {
+        run = stream->indices ? (const void *)self->decoded.indices
+                              : self->decoded.vertices[self->next.part];
+        run += self->next.element * stride;
+    } else if (stream->indices || part->is_uv) {
+        *count = (uint32_t)MIN(*count, RUN_BYTES / stride);
+        if (!self->reader->read(self->reader, stream, self->next.element, *count, self->run, error))
+            return false;
+    } else {
+        return self->reader->read(self->reader, stream, self->next.element, *count, self->out,
+                                  error);
+    }
+
+    if (stream->indices) {
+        if (!run_indices_in_range(stream, run, *count))
+            return fail(error, BERTH_ERROR_CORRUPT, "mesh '%s' has an index past its %u vertices",
+                        self->mesh->name, stream->index_limit);
+        run_convert_indices(stream, run, *count, self->out);
+        return true;
+    }
+    if (part->is_uv)
+        run_add_uvs(stream, run, *count, &self->uvs);
+    memcpy(self->out, run, *count * stride);
+    return true;
+}
+
+static step_result finish(buffer_producer *self) {
+    for (int axis = 0; axis < 2; axis++) {
+        float span = self->uvs.max[axis] - self->uvs.min[axis];
+        self->facts->uv_span[axis] = span >= 0 ? MIN(span, FLT_MAX) : -1;
+    }
+    return STEP_DONE;
+}
+
+static step_result step_buffer(producer *base, band *band, berth_error *error) {
+    buffer_producer *self = (buffer_producer *)base;
+    if (!self->out_left) {
+        self->out_left = plan_region(self, band_room(band));
+        self->out = band_add_bytes(band, self->offset, self->out_left);
+    }
+    for (size_t written = 0; self->out_left;) {
+        if (written >= STEP_BYTES)
+            return STEP_PAUSED;
+        const asset_stream *stream = &self->parts[self->next.part].stream;
+        size_t stride = asset_stream_stride(stream);
+        size_t fitting = MIN(self->out_left, STEP_BYTES) / stride;
+        uint32_t count = (uint32_t)MIN(stream->count - self->next.element, fitting);
+        if (count && !write_run(self, &count, error)) {
+            error_name(error, source_name(self->asset->source));
+            return STEP_FAILED;
+        }
+        size_t size = count * stride;
+        written += size;
+        self->offset += size;
+        self->out += size;
+        self->out_left -= size;
+        self->next.element += count;
+        if (self->next.element == stream->count)
+            self->next = (place){.part = self->next.part + 1};
+    }
+    return self->offset == self->facts->bytes ? finish(self) : STEP_FILLED;
+}
+
+static void destroy_buffer(producer *base) {
+    buffer_producer *self = (buffer_producer *)base;
+    const berth_host *host = self->asset->host;
+    if (self->reader)
+        self->reader->destroy(self->reader);
+    for (uint32_t a = 0; self->decoded.vertices && a < self->mesh->attribute_count; a++)
+        mem_free(host, self->decoded.vertices[a]);
+    mem_free(host, (void *)self->decoded.vertices);
+    mem_free(host, self->decoded.indices);
+    mem_free(host, self->run);
+    mem_free(host, self);
+}
+
+static bool add_part(buffer_producer *self, const asset_attribute *attribute,
+                     const asset_stream *stream, berth_error *error) {
+    if (stream->indices && stream->component == BERTH_COMPONENT_U32 &&
+        self->asset->options.target.index16_only)
+        return fail(error, BERTH_ERROR_UNSUPPORTED,
+                    "mesh '%s' has %u vertices, too many for the target's 16-bit indices",
+                    self->mesh->name, stream->index_limit);
+    bool is_uv = attribute->semantic == BERTH_SEMANTIC_TEXCOORD && attribute->set == 0 &&
+                 !attribute->morph_target && stream->components >= 2;
+    self->parts[self->part_count++] = (part){*stream, is_uv};
+    self->facts->bytes = stream->offset + (uint64_t)stream->count * asset_stream_stride(stream);
+    return true;
+}
+
+static bool open_ranged(buffer_producer *self, uint32_t buffer, berth_error *error) {
+    const asset *asset = self->asset;
+    for (uint32_t a = 0; a < self->mesh->attribute_count; a++) {
+        const asset_attribute *attribute =
+            &asset->attributes.items[self->mesh->first_attribute + a];
+        const asset_stream *stream = &asset->streams.items[attribute->stream];
+        if (stream->buffer == buffer && !attribute->repeats &&
+            !add_part(self, attribute, stream, error))
+            return false;
+    }
+    self->run = mem_alloc(asset->host, run_bytes(asset, buffer));
+    if (!self->run)
+        return fail_memory(error);
+    self->reader = asset->importer->open_streams(asset, error);
+    return self->reader != NULL;
+}
+
+static bool open_whole(buffer_producer *self, berth_error *error) {
+    const asset *asset = self->asset;
+    const asset_mesh *mesh = self->mesh;
+    self->decoded.vertices = mem_zalloc(asset->host, mesh->attribute_count * sizeof(void *));
+    if (!self->decoded.vertices)
+        return fail_memory(error);
+    if (!asset->importer->decode_mesh(asset, mesh, &self->decoded, error))
+        return false;
+    self->facts->vertex_count = self->decoded.vertex_count;
+    self->facts->index_count = self->decoded.index_count;
+
+    asset_stream *streams = mem_alloc(asset->host, mesh->attribute_count * sizeof *streams);
+    if (!streams)
+        return fail_memory(error);
+    asset_decoded_streams(asset, mesh, self->facts, streams);
+    bool added = true;
+    for (uint32_t a = 0; added && a < mesh->attribute_count; a++)
+        added =
+            add_part(self, &asset->attributes.items[mesh->first_attribute + a], &streams[a], error);
+    mem_free(asset->host, streams);
+    return added && (self->decoded.vertex_count ||
+                     fail(error, BERTH_ERROR_CORRUPT, "mesh '%s' has no vertices", mesh->name));
+}
+
+producer *asset_open_buffer(const asset *asset, uint32_t buffer, buffer_facts *facts,
+                            berth_error *error) {
+    const asset_mesh *mesh = mesh_of(asset, buffer);
+    *facts = (buffer_facts){.uv_span = {-1, -1}};
+    buffer_producer *self = mem_alloc(asset->host, producer_bytes(mesh));
+    if (self) {
+        *self = (buffer_producer){.base = {step_buffer, destroy_buffer},
+                                  .asset = asset,
+                                  .mesh = mesh,
+                                  .facts = facts,
+                                  .uvs = {{FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX}}};
+        if (mesh->decoded_whole ? open_whole(self, error) : open_ranged(self, buffer, error))
+            return &self->base;
+        destroy_buffer(&self->base);
+    } else {
+        (void)fail_memory(error);
+    }
+    error_name(error, source_name(asset->source));
+    return NULL;
+}

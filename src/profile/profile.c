@@ -1,0 +1,136 @@
+// The profile of an indexed asset.
+#include "profile/profile.h"
+
+#include "base/arith.h"
+#include "profile/record.h"
+
+static void cost_geometry(profile_record *record, const asset *asset) {
+    berth_profile *profile = &record->profile;
+    for (size_t i = 0; i < asset->buffers.count; i++)
+        profile->geometry_bytes = sat_add(profile->geometry_bytes, asset->buffers.items[i].bytes);
+
+    const char *largest = "";
+    for (size_t i = 0; i < asset->meshes.count; i++) {
+        const asset_mesh *mesh = &asset->meshes.items[i];
+        uint64_t bytes = asset_mesh_bytes(asset, mesh);
+        if (bytes > profile->largest_mesh_bytes) {
+            profile->largest_mesh_bytes = bytes;
+            largest = mesh->name;
+        }
+    }
+    profile->largest_mesh = record_text(record, largest);
+
+    for (size_t i = 0; i < asset->streams.count; i++) {
+        const asset_stream *stream = &asset->streams.items[i];
+        if (stream->indices && stream->stored == BERTH_COMPONENT_U32 &&
+            stream->component == BERTH_COMPONENT_U16 &&
+            !asset->meshes.items[asset->buffers.items[stream->buffer].first_mesh].decoded_whole)
+            profile->narrowed_index_bytes += (uint64_t)stream->count * 2;
+    }
+}
+
+static berth_profile_texture describe_image(profile_record *record, const asset_image *image) {
+    berth_profile_texture texture = {.name = record_text(record, image->name),
+                                     .format = "unknown",
+                                     .file_bytes = image->file_bytes};
+    if (image->source) {
+        texture.format = image->header.format;
+        texture.width = image->header.width;
+        texture.height = image->header.height;
+        texture.identity = record_text(record, source_key(image->source));
+        texture.path = image->embedded ? NULL : record_text(record, source_name(image->source));
+    }
+    return texture;
+}
+
+static berth_texture_use describe_use(const asset *asset, const asset_texture *texture) {
+    const image_header *header = &asset->images.items[texture->image].header;
+    berth_image_desc desc = asset_texture_desc(asset, texture);
+    berth_texture_use use = {texture->usage, texture->alpha_cutoff, image_shape(header, &desc)};
+    desc.first_level = image_start_levels(header, &desc) - 1;
+    use.least_bytes = berth_shape_bytes(image_shape(header, &desc));
+    return use;
+}
+
+static void cost_textures(profile_record *record, const asset *asset) {
+    berth_profile_texture *listed = record_alloc(record, asset->images.count, sizeof *listed);
+    berth_texture_use *uses = record_alloc(record, asset->textures.count, sizeof *uses);
+    if (!listed || !uses)
+        return;
+    for (size_t i = 0; i < asset->images.count; i++)
+        listed[i] = describe_image(record, &asset->images.items[i]);
+
+    // Each image gets a run of `uses`, which the second pass over the textures fills.
+    for (size_t i = 0; i < asset->textures.count; i++)
+        listed[asset->textures.items[i].image].use_count++;
+    for (size_t i = 0, first = 0; i < asset->images.count; i++) {
+        listed[i].uses = uses + first;
+        first += listed[i].use_count;
+        listed[i].use_count = 0;
+    }
+    for (size_t i = 0; i < asset->textures.count; i++) {
+        const asset_texture *texture = &asset->textures.items[i];
+        berth_profile_texture *image = &listed[texture->image];
+        if (!image->identity) {
+            image->gpu_bytes = sat_mul(image->file_bytes, TEXTURE_BYTES_PER_FILE_BYTE);
+            continue;
+        }
+        berth_texture_use *use = &uses[(size_t)(image->uses - uses) + image->use_count++];
+        *use = describe_use(asset, texture);
+        image->gpu_bytes = sat_add(image->gpu_bytes, berth_shape_bytes(use->shape));
+    }
+
+    berth_profile *profile = &record->profile;
+    for (size_t i = 0; i < asset->images.count; i++)
+        profile->texture_bytes = sat_add(profile->texture_bytes, listed[i].gpu_bytes);
+    profile->textures = listed;
+    profile->texture_count = asset->images.count;
+}
+
+static void list_files(profile_record *record, const asset *asset) {
+    const char **files = record_alloc(record, asset->referenced.count, sizeof *files);
+    for (size_t i = 0; files && i < asset->referenced.count; i++)
+        files[record->profile.file_count++] = record_text(record, asset->referenced.items[i]);
+    record->profile.files = files;
+}
+
+berth_profile *profile_of_asset(const asset *asset, const berth_profile_desc *desc,
+                                berth_error *error) {
+    profile_record *record = record_create(asset->host, source_name(asset->source), error);
+    if (!record)
+        return NULL;
+    berth_profile *profile = &record->profile;
+    profile->format = record_text(record, asset->format);
+    profile->file_bytes = asset->file_bytes;
+    profile->meshes = asset->counts.meshes;
+    profile->instances = asset->counts.instances;
+    profile->vertices = asset->counts.vertices;
+    profile->triangles = asset->counts.triangles;
+    profile->materials = asset->counts.materials;
+    profile->accuracy = asset->accuracy;
+    for (size_t i = 0; i < asset->warnings.count; i++)
+        record_warn(record, asset->accuracy, "%s", asset->warnings.items[i]);
+    cost_geometry(record, asset);
+    cost_textures(record, asset);
+    list_files(record, asset);
+    return record_finish(record, desc, error);
+}
+
+berth_profile *berth_profile_file(berth_files *files, const char *path,
+                                  const berth_profile_desc *desc, berth_error *error) {
+    const berth_profile_desc given = desc ? *desc : (berth_profile_desc){0};
+    entry_file entry;
+    if (!entry_file_open(&entry, files, path, error))
+        return NULL;
+    asset_options options = {.depth = ASSET_COSTED,
+                             .target = given.target,
+                             .variants = given.variants,
+                             .variant_count = given.variant_count};
+    asset *asset = asset_open(entry.files, entry.source, &options, error);
+    berth_profile *profile = asset ? profile_of_asset(asset, &given, error) : NULL;
+    if (profile)
+        profile_log(asset->host, profile);
+    asset_close(asset);
+    entry_file_close(&entry);
+    return profile;
+}
