@@ -1,0 +1,156 @@
+// Primitives compressed by Draco, which are decoded whole.
+#include "asset/gltf/data.h"
+#include "asset/gltf/draco_shim.h"
+#include "base/arith.h"
+
+// What Draco holds while it decodes, beyond its input: connectivity tables for the mesh and for
+// each attribute with seams, and each attribute both quantized and restored.
+enum {
+    BYTES_PER_TRIANGLE = 96,
+    BYTES_PER_TRIANGLE_AND_ATTRIBUTE = 48,
+    BYTES_PER_VERTEX_AND_ATTRIBUTE = 80,
+    FIXED_BYTES = 4 << 20 // the entropy decoder's look-up table
+};
+
+uint32_t gltf_draco_id(const gltf *document, const gltf_primitive *primitive,
+                       const asset_attribute *attribute) {
+    for (uint32_t i = 0; !attribute->morph_target && i < primitive->attributes.count; i++) {
+        const asset_attribute *listed =
+            &document->attributes.items[primitive->attributes.first + i];
+        if (listed->morph_target == GLTF_DRACO_ID && listed->semantic == attribute->semantic &&
+            listed->set == attribute->set)
+            return listed->stream;
+    }
+    return ASSET_NONE;
+}
+
+static const asset_attribute *attribute_at(const asset *asset, const asset_mesh *mesh, uint32_t a) {
+    return &asset->attributes.items[mesh->first_attribute + a];
+}
+
+static const asset_stream *stream_at(const asset *asset, const asset_mesh *mesh, uint32_t a) {
+    return &asset->streams.items[attribute_at(asset, mesh, a)->stream];
+}
+
+static draco_counts declared_counts(const asset *asset, const asset_mesh *mesh) {
+    const asset_stream *last = stream_at(asset, mesh, mesh->attribute_count - 1);
+    return (draco_counts){stream_at(asset, mesh, 0)->count, last->indices ? last->count / 3 : 0};
+}
+
+uint64_t gltf_draco_scratch_bytes(const asset *asset, const asset_mesh *mesh) {
+    const gltf *document = asset->importer_state;
+    const gltf_primitive *primitive = &document->primitives.items[mesh->origin];
+    const gltf_span *span = &document->views.items[primitive->draco_view].span;
+    draco_counts counts = declared_counts(asset, mesh);
+    uint64_t bytes = span->length + gltf_span_scratch_bytes(document, span) + FIXED_BYTES +
+                     (uint64_t)counts.triangles * BYTES_PER_TRIANGLE;
+    uint64_t reading = 0;
+    for (uint32_t a = 0; a < mesh->attribute_count && !stream_at(asset, mesh, a)->indices; a++) {
+        if (gltf_draco_id(document, primitive, attribute_at(asset, mesh, a)) != ASSET_NONE) {
+            bytes += (uint64_t)counts.triangles * BYTES_PER_TRIANGLE_AND_ATTRIBUTE +
+                     (uint64_t)counts.vertices * BYTES_PER_VERTEX_AND_ATTRIBUTE;
+        } else {
+            uint64_t plain = gltf_stream_scratch_bytes(asset, stream_at(asset, mesh, a));
+            reading = MAX(reading, plain);
+        }
+    }
+    return bytes + reading;
+}
+
+#ifdef BERTH_HAS_DRACO
+
+// Declared counts can be a little low, but not this low.
+static uint32_t far_above(uint64_t declared) {
+    return (uint32_t)MIN(declared * 2 + 65536, UINT32_MAX / 3);
+}
+
+static draco_geometry *decode_view(const asset *asset, const asset_mesh *mesh, draco_counts *counts,
+                                   berth_error *error) {
+    gltf *document = asset->importer_state;
+    const gltf_span *span =
+        &document->views.items[document->primitives.items[mesh->origin].draco_view].span;
+    draco_counts declared = declared_counts(asset, mesh);
+    // A writer that omits the index accessor declares nothing but vertices.
+    draco_counts most = {far_above(declared.vertices),
+                         far_above(MAX(declared.triangles, declared.vertices))};
+    draco_geometry *geometry = NULL;
+    gltf_input input = {.document = document};
+    void *bytes = mem_alloc(asset->host, span->length);
+    if ((bytes || fail_memory(error)) &&
+        gltf_read_span(&input, span, 0, bytes, (size_t)span->length, error)) {
+        berth_error cause;
+        geometry = draco_decode(bytes, (size_t)span->length, most, counts, &cause);
+        if (!geometry)
+            error_set(error, cause.code, "mesh '%s': %s", mesh->name, cause.message);
+    }
+    gltf_close_input(&input);
+    mem_free(asset->host, bytes);
+    return geometry;
+}
+
+// Morph targets, for one, lie uncompressed beside the Draco data.
+static bool read_plain(const asset *asset, const asset_mesh *mesh, const asset_stream *stream,
+                       uint32_t count, void *out, berth_error *error) {
+    if (stream->count < count)
+        return fail(error, BERTH_ERROR_CORRUPT,
+                    "mesh '%s' has more Draco vertices than accessor %u", mesh->name,
+                    stream->origin);
+    stream_reader *reader = gltf_open_streams(asset, error);
+    bool read = reader && reader->read(reader, stream, 0, count, out, error);
+    if (reader)
+        reader->destroy(reader);
+    return read;
+}
+
+static bool copy_stream(const asset *asset, const asset_mesh *mesh, uint32_t a,
+                        const draco_geometry *geometry, decoded_mesh *out, berth_error *error) {
+    const gltf *document = asset->importer_state;
+    const asset_stream *stream = stream_at(asset, mesh, a);
+    if (stream->indices) {
+        if (!out->index_count)
+            return fail(error, BERTH_ERROR_CORRUPT, "mesh '%s' has no Draco triangles", mesh->name);
+        out->indices = mem_alloc(asset->host, (uint64_t)out->index_count * sizeof(uint32_t));
+        if (out->indices)
+            draco_copy_indices(geometry, out->indices);
+        return out->indices || fail_memory(error);
+    }
+    size_t stride = asset_stream_stride(stream);
+    out->vertices[a] = mem_zalloc(asset->host, (uint64_t)out->vertex_count * stride);
+    if (!out->vertices[a])
+        return fail_memory(error);
+    uint32_t id = gltf_draco_id(document, &document->primitives.items[mesh->origin],
+                                attribute_at(asset, mesh, a));
+    if (id == ASSET_NONE)
+        return read_plain(asset, mesh, stream, out->vertex_count, out->vertices[a], error);
+    return draco_copy_attribute(geometry, id, stream->component, stream->components, stride,
+                                out->vertices[a]) ||
+           fail(error, BERTH_ERROR_CORRUPT,
+                "mesh '%s' has no Draco attribute %u that suits accessor %u", mesh->name, id,
+                stream->origin);
+}
+
+bool gltf_decode_draco(const asset *asset, const asset_mesh *mesh, decoded_mesh *out,
+                       berth_error *error) {
+    draco_counts counts = {0};
+    draco_geometry *geometry = decode_view(asset, mesh, &counts, error);
+    out->vertex_count = counts.vertices;
+    if (stream_at(asset, mesh, mesh->attribute_count - 1)->indices)
+        out->index_count = counts.triangles * 3;
+    bool copied = geometry != NULL;
+    for (uint32_t a = 0; copied && a < mesh->attribute_count; a++)
+        copied = copy_stream(asset, mesh, a, geometry, out, error);
+    draco_free(geometry);
+    return copied;
+}
+
+#else
+
+bool gltf_decode_draco(const asset *asset, const asset_mesh *mesh, decoded_mesh *out,
+                       berth_error *error) {
+    (void)asset;
+    (void)out;
+    return fail(error, BERTH_ERROR_UNSUPPORTED, "mesh '%s': this build cannot decode Draco",
+                mesh->name);
+}
+
+#endif
