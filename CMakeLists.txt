@@ -25,6 +25,9 @@ option(BERTH_FUZZ "Build the fuzz targets (clang)" OFF)
 option(BERTH_WERROR "Treat warnings as errors" OFF)
 set(BERTH_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
+if(BERTH_GLTF AND BERTH_DRACO)
+  enable_language(CXX)
+endif()
 include(cmake/settings.cmake)
 
 # Tests link these objects, to reach internal functions. Everything else links the library.

@@ -1,4 +1,4 @@
-berth_sources(asset.c buffer.c importer.c importers.c layout.c runs.c)
+berth_sources(asset.c buffer.c importer.c importers.c layout.c number.c runs.c)
 # At -O2 GCC leaves loops of unknown length scalar.
 set_source_files_properties(runs.c TARGET_DIRECTORY berth_objects PROPERTIES
                             COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-ftree-vectorize>)

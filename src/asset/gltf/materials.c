@@ -181,10 +181,25 @@ static bool add_material(gltf *document, gltf_material *material, berth_error *e
     return asset_add_material(document->asset, values, error) != ASSET_NONE;
 }
 
+// Fallbacks and other images that nothing loads are among the asset's files all the same.
+static bool count_unused_images(gltf *document, berth_error *error) {
+    for (size_t i = 0; i < document->images.count; i++) {
+        const gltf_image *image = &document->images.items[i];
+        if (image->added != ASSET_NONE || !image->uri.text)
+            continue;
+        berth_error cause;
+        source *file = gltf_open_uri(document, &image->uri, "", &cause);
+        source_release(file);
+        if (!file && cause.code == BERTH_ERROR_MEMORY)
+            return fail_memory(error);
+    }
+    return true;
+}
+
 bool gltf_add_materials(gltf *document, berth_error *error) {
     document->asset->counts.materials = document->materials.count;
     for (size_t i = 0; i < document->materials.count; i++)
         if (!add_material(document, &document->materials.items[i], error))
             return false;
-    return true;
+    return count_unused_images(document, error);
 }

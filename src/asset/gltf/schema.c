@@ -186,7 +186,7 @@ static bool name_attribute(const json_visit *visit, asset_attribute *attribute) 
             set = set * 10 + (unsigned)(*rest++ - '0');
         if (*rest || (numbered && !digits))
             break;
-        attribute->semantic = semantic & 0x7f;
+        attribute->semantic = semantic & 7U;
         attribute->set = (uint8_t)set;
         return true;
     }
