@@ -72,7 +72,7 @@ typedef struct berth_texture_use {
     berth_usage usage;
     float alpha_cutoff;   // of a cutout
     berth_shape shape;    // as delivered
-    uint64_t least_bytes; // at the coarsest level that it can be loaded at
+    uint64_t least_bytes; // as streaming first loads it: at 64 texels a side, where it can
 } berth_texture_use;
 
 // A distinct image.

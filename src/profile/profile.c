@@ -47,8 +47,11 @@ static berth_texture_use describe_use(const asset *asset, const asset_texture *t
     const image_header *header = &asset->images.items[texture->image].header;
     berth_image_desc desc = asset_texture_desc(asset, texture);
     berth_texture_use use = {texture->usage, texture->alpha_cutoff, image_shape(header, &desc)};
-    desc.first_level = image_start_levels(header, &desc) - 1;
-    use.least_bytes = berth_shape_bytes(image_shape(header, &desc));
+    berth_shape coarse = use.shape;
+    for (uint32_t levels = image_start_levels(header, &desc);
+         MAX(coarse.width, coarse.height) > COARSE_SIDE && ++desc.first_level < levels;)
+        coarse = image_shape(header, &desc);
+    use.least_bytes = berth_shape_bytes(coarse);
     return use;
 }
 

@@ -3,6 +3,9 @@
 
 #include "asset/asset.h"
 
+// The side, in texels, that streaming gives every texture in use before it sharpens any.
+#define COARSE_SIDE 64
+
 // The profile owns all its strings, so it may outlive the asset. It logs nothing.
 berth_profile *profile_of_asset(const asset *asset, const berth_profile_desc *desc,
                                 berth_error *error);

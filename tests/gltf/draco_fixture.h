@@ -1,0 +1,16 @@
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// A square of `side` by `side` vertices at whole X and Y, compressed, from malloc. Attribute 0 is
+// the position, and 1 is three bytes: X, Y and 7.
+void *draco_grid(uint32_t side, int sequential, size_t *size);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,106 @@
+// Loads an asset's geometry as the engine would, and aborts if a producer breaks its contract.
+// Free of cmocka, so that fuzz targets can use it too.
+#pragma once
+
+#include "asset/asset.h"
+#include "base/arith.h"
+#include "profile/profile.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static inline void drain_expect(bool holds, const char *rule) {
+    if (!holds) {
+        fprintf(stderr, "broken: %s\n", rule);
+        abort();
+    }
+}
+
+// A buffer's bytes, from malloc, gathered from bands of this size. NULL on an error.
+static inline uint8_t *drain_buffer(const asset *asset, uint32_t buffer, size_t band_bytes,
+                                    buffer_facts *facts, berth_error *error) {
+    producer *producer = asset_open_buffer(asset, buffer, facts, error);
+    if (!producer)
+        return NULL;
+    uint8_t *bytes = malloc((size_t)facts->bytes), *staging = malloc(band_bytes);
+    drain_expect(bytes && staging, "the test has memory");
+    uint64_t filled = 0;
+    step_result result = STEP_FILLED;
+    while (result == STEP_FILLED) {
+        band band = {staging, band_bytes, .row_alignment = 1, .offset_alignment = 16};
+        do
+            result = producer->step(producer, &band, error);
+        while (result == STEP_PAUSED);
+        if (result == STEP_FAILED)
+            break;
+        const berth_region *region = &band.regions[0];
+        drain_expect(band.region_count == 1 && region->offset == filled && filled % 4 == 0 &&
+                         range_within(filled, region->size, facts->bytes),
+                     "each band continues the buffer with one aligned region");
+        memcpy(bytes + filled, region->data, region->size);
+        filled += region->size;
+    }
+    producer->destroy(producer);
+    free(staging);
+    drain_expect(result == STEP_FAILED || filled == facts->bytes, "the whole buffer is written");
+    if (result == STEP_DONE)
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+// Where one of a mesh's attributes lies, given the facts of its buffer.
+static inline asset_stream drained_stream(const asset *asset, const asset_mesh *mesh,
+                                          uint32_t attribute, const buffer_facts *facts) {
+    if (!mesh->decoded_whole)
+        return asset->streams.items[asset->attributes.items[mesh->first_attribute + attribute].stream];
+    asset_stream *streams = malloc(mesh->attribute_count * sizeof *streams);
+    drain_expect(streams, "the test has memory");
+    asset_decoded_streams(asset, mesh, facts, streams);
+    asset_stream stream = streams[attribute];
+    free(streams);
+    return stream;
+}
+
+static inline uint32_t drained_index(const uint8_t *buffer, const asset_stream *stream, size_t at) {
+    const uint8_t *index = buffer + stream->offset + at * asset_stream_stride(stream);
+    return stream->component == BERTH_COMPONENT_U16 ? load_le16(index) : load_le32(index);
+}
+
+static inline bool drain_all_buffers(const asset *asset, berth_error *error) {
+    for (uint32_t i = 0; i < asset->buffers.count; i++) {
+        buffer_facts facts;
+        uint8_t *bytes = drain_buffer(asset, i, 4096, &facts, error);
+        if (!bytes)
+            return false;
+        const asset_mesh *mesh = &asset->meshes.items[asset->buffers.items[i].first_mesh];
+        drain_expect(mesh->decoded_whole || facts.bytes == asset->buffers.items[i].bytes,
+                     "a buffer that is read by range is as large as its cost");
+        asset_stream last = drained_stream(asset, mesh, mesh->attribute_count - 1, &facts);
+        uint32_t vertices = drained_stream(asset, mesh, 0, &facts).count;
+        for (uint32_t at = 0; last.indices && last.buffer == i && at < last.count; at++)
+            drain_expect(drained_index(bytes, &last, at) < vertices, "indices are in range");
+        free(bytes);
+    }
+    return true;
+}
+
+// For sweeps and fuzzers: opens, profiles and decodes all of a file's geometry.
+static inline bool drain_file(berth_files *files, const char *path, void *user, berth_error *error) {
+    (void)user;
+    source *source = files_find(files, path, error);
+    asset_options options = {.depth = ASSET_PLACED};
+    asset *asset = source ? asset_open(files, source, &options, error) : NULL;
+    berth_profile *profile =
+        asset ? profile_of_asset(asset, &(berth_profile_desc){0}, error) : NULL;
+    for (size_t i = 0; profile && i < asset->placements.count; i++)
+        drain_expect(asset->placements.items[i].mesh < asset->meshes.count, "a mesh is placed");
+    // The engine would not admit more, and a small file may rightly claim it.
+    bool drained =
+        profile && (profile->geometry_bytes > 16 * BERTH_MIB || drain_all_buffers(asset, error));
+    berth_profile_free(profile);
+    asset_close(asset);
+    source_release(source);
+    return drained;
+}
