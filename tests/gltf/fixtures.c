@@ -96,8 +96,8 @@ static uint32_t add_compressed_view(glb *glb, const char *extension, size_t offs
 
 void add_meshopt_triangles(glb *glb, uint32_t count, const char *extension, uint8_t header) {
     uint32_t corners = count * 3;
-    size_t room = meshopt_encodeVertexBufferBound(corners, 12) +
-                  meshopt_encodeIndexSequenceBound(corners, 3);
+    size_t room =
+        meshopt_encodeVertexBufferBound(corners, 12) + meshopt_encodeIndexSequenceBound(corners, 3);
     float *points = calloc(corners, 12);
     unsigned *indices = calloc(corners, sizeof *indices);
     uint8_t *packed = malloc(room);
@@ -121,15 +121,17 @@ void add_meshopt_triangles(glb *glb, uint32_t count, const char *extension, uint
     uint32_t view = add_compressed_view(glb, extension, 0, first, corners, 12, "ATTRIBUTES");
     add_compressed_view(glb, extension, first, second, corners, 2, "INDICES");
     for (uint32_t m = 0; m < count; m++) {
-        uint32_t position = glb_add(glb, "accessors",
-                                    "{\"bufferView\":%u,\"byteOffset\":%u,\"componentType\":5126,"
-                                    "\"count\":3,\"type\":\"VEC3\",\"min\":[0,0,0],\"max\":[%u,2,0]}",
-                                    view, m * 36, m);
+        uint32_t position =
+            glb_add(glb, "accessors",
+                    "{\"bufferView\":%u,\"byteOffset\":%u,\"componentType\":5126,"
+                    "\"count\":3,\"type\":\"VEC3\",\"min\":[0,0,0],\"max\":[%u,2,0]}",
+                    view, m * 36, m);
         glb_add(glb, "accessors",
                 "{\"bufferView\":%u,\"byteOffset\":%u,\"componentType\":5123,\"count\":3,"
                 "\"type\":\"SCALAR\"}",
                 view + 1, m * 6);
-        glb_add(glb, "meshes", "{\"primitives\":[{\"attributes\":{\"POSITION\":%u},\"indices\":%u}]}",
-                position, position + 1);
+        glb_add(glb, "meshes",
+                "{\"primitives\":[{\"attributes\":{\"POSITION\":%u},\"indices\":%u}]}", position,
+                position + 1);
     }
 }

@@ -85,7 +85,8 @@ static uint32_t add_random_indices(glb *glb, rng *rng, uint32_t vertices, FILE *
         memcpy(stored + i * bytes, &index, bytes);
         fwrite(&index, bytes == 4 && vertices > 65535 ? 4 : 2, 1, expected);
     }
-    uint32_t accessor = glb_accessor(glb, stored, count * bytes, (int)(5121 + kind * 2), count, "SCALAR");
+    uint32_t accessor =
+        glb_accessor(glb, stored, count * bytes, (int)(5121 + kind * 2), count, "SCALAR");
     free(stored);
     return accessor;
 }
@@ -94,8 +95,8 @@ static void random_accessors_load_as_written(void **state) {
     (void)state;
     for (uint64_t seed = 1; seed <= 150; seed++) {
         rng rng = {seed};
-        uint32_t count = seed % 50 ? 1 + rng_below(&rng, seed % 10 ? 300 : 9000)
-                                   : 65534 + (uint32_t)seed / 50;
+        uint32_t count =
+            seed % 50 ? 1 + rng_below(&rng, seed % 10 ? 300 : 9000) : 65534 + (uint32_t)seed / 50;
         char *expected, attributes[128], rest[64];
         size_t size;
         FILE *stream = open_memstream(&expected, &size);
@@ -126,7 +127,8 @@ static void random_accessors_load_as_written(void **state) {
         uint8_t *bytes = must_drain(asset, 0, band, &facts);
         if (memcmp(bytes, expected, size) != 0)
             fail_msg("seed %d gives other bytes", (int)seed);
-        assert_in_range(opened->memory.peak_bytes - before, 1, asset_buffer_scratch_bytes(asset, 0));
+        assert_in_range(opened->memory.peak_bytes - before, 1,
+                        asset_buffer_scratch_bytes(asset, 0));
         free(bytes);
         free(expected);
     }
@@ -145,11 +147,13 @@ static void streams_with_the_same_users_form_one_buffer(void **state) {
         uint32_t users[POOL] = {0}, meshes = 1 + rng_below(&rng, 5);
         uint64_t largest = 0;
         for (uint32_t m = 0; m < meshes; m++) {
-            uint32_t a = rng_below(&rng, POOL), b = rng_below(&rng, POOL), c = rng_below(&rng, POOL);
+            uint32_t a = rng_below(&rng, POOL), b = rng_below(&rng, POOL),
+                     c = rng_below(&rng, POOL);
             users[a] |= 1U << m, users[b] |= 1U << m, users[c] |= 1U << m;
             largest = MAX(largest, 36U * (1U + (b != a) + (c != a && c != b)));
             char attributes[96];
-            snprintf(attributes, sizeof attributes, "\"POSITION\":%u,\"NORMAL\":%u,\"_C\":%u", a, b, c);
+            snprintf(attributes, sizeof attributes, "\"POSITION\":%u,\"NORMAL\":%u,\"_C\":%u", a, b,
+                     c);
             add_mesh(glb, attributes, "");
         }
         const asset *asset = asset_of(open_glb(glb, NULL));
@@ -288,8 +292,9 @@ static void draco_gives_its_true_counts(void **state) {
         assert_int_equal(facts.bytes, 81 * 16 + 384 * 2);
         const float *points = (const float *)bytes;
         for (size_t v = 0; v < 81; v++)
-            assert_memory_equal(bytes + 81 * 12 + v * 4,
-                                ((uint8_t[]){(uint8_t)points[v * 3], (uint8_t)points[v * 3 + 1], 7, 0}), 4);
+            assert_memory_equal(
+                bytes + 81 * 12 + v * 4,
+                ((uint8_t[]){(uint8_t)points[v * 3], (uint8_t)points[v * 3 + 1], 7, 0}), 4);
         asset_stream indices = drained_stream(asset, &asset->meshes.items[0], 2, &facts);
         for (size_t at = 0; at < indices.count; at += 3) {
             const float *a = points + drained_index(bytes, &indices, at) * 3;
@@ -325,7 +330,8 @@ static void a_missing_bin_is_costed_but_not_loaded(void **state) {
         assert_int_equal(asset->accuracy, BERTH_ACCURACY_INCOMPLETE);
         assert_true(has_warning(asset, "fixture.gltf.bin"));
         assert_int_equal(asset->buffers.items[0].bytes, glb_grid_bytes(4));
-        assert_buffer_fails(asset, 0, removed ? BERTH_ERROR_NOT_FOUND : BERTH_ERROR_CORRUPT, ".bin");
+        assert_buffer_fails(asset, 0, removed ? BERTH_ERROR_NOT_FOUND : BERTH_ERROR_CORRUPT,
+                            ".bin");
     }
 }
 
@@ -352,7 +358,8 @@ static int check_corpus_file(const char *path, const struct stat *status, int ty
                              struct FTW *where) {
     (void)status, (void)where;
     const char *extension = strrchr(path, '.');
-    if (type != FTW_F || !extension || (strcmp(extension, ".gltf") != 0 && strcmp(extension, ".glb") != 0))
+    if (type != FTW_F || !extension ||
+        (strcmp(extension, ".gltf") != 0 && strcmp(extension, ".glb") != 0))
         return 0;
     corpus_files++;
     opened *opened = open_path(path, NULL);

@@ -54,7 +54,8 @@ static inline uint8_t *drain_buffer(const asset *asset, uint32_t buffer, size_t 
 static inline asset_stream drained_stream(const asset *asset, const asset_mesh *mesh,
                                           uint32_t attribute, const buffer_facts *facts) {
     if (!mesh->decoded_whole)
-        return asset->streams.items[asset->attributes.items[mesh->first_attribute + attribute].stream];
+        return asset->streams
+            .items[asset->attributes.items[mesh->first_attribute + attribute].stream];
     asset_stream *streams = malloc(mesh->attribute_count * sizeof *streams);
     drain_expect(streams, "the test has memory");
     asset_decoded_streams(asset, mesh, facts, streams);
@@ -87,7 +88,8 @@ static inline bool drain_all_buffers(const asset *asset, berth_error *error) {
 }
 
 // For sweeps and fuzzers: opens, profiles and decodes all of a file's geometry.
-static inline bool drain_file(berth_files *files, const char *path, void *user, berth_error *error) {
+static inline bool drain_file(berth_files *files, const char *path, void *user,
+                              berth_error *error) {
     (void)user;
     source *source = files_find(files, path, error);
     asset_options options = {.depth = ASSET_PLACED};
