@@ -3,7 +3,7 @@
 berth_find(yajl)
 add_library(berth_cli_core STATIC
   core/arguments.c core/asset_options.c core/help.c core/inputs.c core/json.c core/output_file.c
-  core/process.c core/suggest.c core/terminal.c core/text.c)
+  core/pictures.c core/process.c core/suggest.c core/terminal.c core/text.c)
 target_include_directories(berth_cli_core PUBLIC .)
 target_compile_definitions(berth_cli_core PUBLIC _GNU_SOURCE)
 target_link_libraries(berth_cli_core PUBLIC berth PkgConfig::yajl Threads::Threads)

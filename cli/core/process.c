@@ -35,11 +35,15 @@ exit_status process_finish(exit_status status) {
     return STATUS_UNREADABLE;
 }
 
-void *must_have(void *block) {
-    if (block)
-        return block;
+void out_of_memory(void) {
     report_error("out of memory");
     exit(STATUS_UNREADABLE);
+}
+
+void *must_have(void *block) {
+    if (!block)
+        out_of_memory();
+    return block;
 }
 
 double process_now_ms(void) {

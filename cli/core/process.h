@@ -8,7 +8,10 @@ void process_start(void);
 // Makes the status an error if standard output did not take all that was written to it.
 exit_status process_finish(exit_status status);
 
-// Returns `block`. If it is NULL, says that memory ran out and exits.
+// Says so, and exits.
+_Noreturn void out_of_memory(void);
+
+// Returns `block`, unless it is NULL: then memory ran out.
 void *must_have(void *block) __attribute__((returns_nonnull));
 
 // Monotonic.

@@ -1,0 +1,135 @@
+#include "core/pictures.h"
+
+#include "core/inputs.h"
+#include "core/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#ifdef __APPLE__
+#define versionsort alphasort
+#endif
+
+static bool has_extension(const char *name, const char *const *extensions) {
+    const char *dot = strrchr(name, '.');
+    for (; dot && *extensions; extensions++)
+        if (strcasecmp(dot + 1, *extensions) == 0)
+            return true;
+    return false;
+}
+
+bool named_as_picture(const char *name) {
+    return has_extension(name, (const char *[]){"png", "jpg", "jpeg", "webp", "ktx2", "dds", "tga",
+                                                "bmp", "hdr", NULL});
+}
+
+bool named_as_pack(const char *name) {
+    return has_extension(name, (const char *[]){"zip", "qpk", "cbz", NULL});
+}
+
+// Takes over `path`.
+static void add(picture_list *list, char *path) {
+    if (list->count == list->capacity) {
+        list->capacity = list->capacity * 2 + 16;
+        list->pictures = must_have(realloc(list->pictures, list->capacity * sizeof(berth_picture)));
+    }
+    list->pictures[list->count++] = (berth_picture){.path = path};
+}
+
+static char *join(const char *folder, const char *name) {
+    char *path;
+    return must_have(asprintf(&path, "%s/%s", folder, name) < 0 ? NULL : path);
+}
+
+typedef struct gathering {
+    berth_files *files;
+    picture_list *list;
+} gathering;
+
+// Hidden files include the `._name.png` that macOS leaves beside each picture.
+static bool add_entry(void *user, const char *path) {
+    const gathering *work = user;
+    const char *name = strrchr(path, '/') + 1;
+    if (*name != '.' && (strchr(name, '.') ? named_as_picture(name)
+                                           : berth_image_probe(work->files, path, NULL,
+                                                               &(berth_image_info){0}, NULL)))
+        add(work->list, must_have(strdup(path)));
+    return true;
+}
+
+static bool add_folder(const arguments *arguments, picture_list *list, const char *folder) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, versionsort);
+    if (count < 0)
+        return false;
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.' && named_as_picture(entries[i]->d_name)) {
+            char *path = join(folder, entries[i]->d_name);
+            add(list, input_path(arguments, path));
+            free(path);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
+static exit_status fail_operand(const arguments *arguments, const char *typed, const char *cause) {
+    char message[sizeof(berth_error)];
+    snprintf(message, sizeof message, "%.300s: %.200s", typed, cause);
+    return input_failed(arguments, typed, message);
+}
+
+// Whatever is not a pack is taken for a picture, so that berth says what is wrong with it. A file
+// outside --root is not even looked into.
+static bool add_file(const arguments *arguments, gathering *work, const char *typed, bool exists,
+                     berth_error *error) {
+    char *path = input_path(arguments, typed);
+    if (exists && !named_as_picture(typed) && (inputs_unconfined(arguments) || *path != '/')) {
+        berth_mount_id pack =
+            berth_files_mount(work->files, &(berth_mount_desc){path, typed}, error);
+        if (pack.id || error->code != BERTH_ERROR_UNSUPPORTED || named_as_pack(typed)) {
+            berth_files_list(work->files, pack, add_entry, work);
+            free(path);
+            return pack.id;
+        }
+    }
+    add(work->list, path);
+    return true;
+}
+
+static exit_status add_operand(const arguments *arguments, gathering *work, const char *typed) {
+    size_t before = work->list->count;
+    struct stat status;
+    berth_error error;
+    bool exists = stat(typed, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode)) {
+        if (!add_folder(arguments, work->list, typed))
+            return fail_operand(arguments, typed, strerror(errno));
+    } else if (!add_file(arguments, work, typed, exists, &error)) {
+        return input_failed(arguments, typed, error.message);
+    }
+    return work->list->count > before ? STATUS_DONE
+                                      : fail_operand(arguments, typed, "it holds no pictures");
+}
+
+exit_status pictures_gather(const arguments *arguments, berth_files *files, picture_list *list) {
+    *list = (picture_list){0};
+    exit_status status = STATUS_DONE;
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        if (add_operand(arguments, &(gathering){files, list}, arguments->operands[i]) !=
+            STATUS_DONE)
+            status = STATUS_UNREADABLE;
+    return status;
+}
+
+void pictures_free(picture_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free((char *)list->pictures[i].path);
+    free(list->pictures);
+}
