@@ -1,1 +1,1 @@
-berth_sources(alloc.c array.c error.c map.c space.c)
+berth_sources(alloc.c array.c error.c handles.c map.c space.c)

@@ -1,0 +1,58 @@
+// The slots that the host knows resources by, and the commands that it has yet to acknowledge.
+// A zeroed queue is empty.
+#pragma once
+
+#include "base/array.h"
+
+#include <berth/gpu.h>
+
+// A command, and what waits for its acknowledgement.
+typedef struct order {
+    berth_command command;
+    struct load *load;
+    struct parcel *parcel;
+    bool acknowledged;
+} order;
+
+typedef struct gpu_slot {
+    berth_resource_desc desc;
+    uint64_t charged; // with padding
+    uint32_t next_free;
+} gpu_slot;
+
+typedef struct command_queue {
+    order *ring; // indexed by ticket
+    size_t capacity;
+    uint64_t oldest, given, queued; // tickets: unacknowledged, next for the host, next to make
+    ARRAY(gpu_slot) slots;
+    uint32_t first_free;
+    uint32_t undestroyed; // the ring always has room for their destroys
+} command_queue;
+
+void commands_free(command_queue *queue, const berth_host *host);
+
+// Forgets every slot and command. Old tickets stay invalid.
+void commands_clear(command_queue *queue);
+
+// Makes room for a new slot, its destroy and `count` other commands. Nothing below can fail.
+bool commands_reserve(command_queue *queue, const berth_host *host, size_t count);
+
+uint32_t commands_open_slot(command_queue *queue, const berth_resource_desc *desc,
+                            uint64_t charged);
+void commands_close_slot(command_queue *queue, uint32_t slot);
+
+static inline const gpu_slot *commands_slot(const command_queue *queue, uint32_t slot) {
+    return &queue->slots.items[slot - 1];
+}
+
+// Fills in the ticket and the slot's description.
+void commands_push(command_queue *queue, order order);
+
+bool commands_next(command_queue *queue, berth_command *command);
+
+// The order, valid until the next push. NULL if the ticket is not one that the host still holds.
+const order *commands_acknowledge(command_queue *queue, uint64_t ticket);
+
+static inline bool commands_idle(const command_queue *queue) {
+    return queue->oldest == queue->queued;
+}
