@@ -14,5 +14,6 @@
 #include "prewarm.h"
 #include "profile.h"
 #include "scene.h"
+#include "trace.h"
 
 #endif

@@ -10,7 +10,8 @@
 #include "profile.h"
 
 // The host's job system. `submit` must have `run(argument)` called once, soon, on any thread. A run
-// never waits for another, and returns within a time slice unless a step cannot be paused.
+// never waits for another, and returns within a time slice unless a step cannot be paused. A run
+// with work left submits itself again. One that comes after berth_destroy only frees its argument.
 typedef struct berth_jobs {
     void (*submit)(void *user, void (*run)(void *argument), void *argument);
     void *user;

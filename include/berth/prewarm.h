@@ -24,7 +24,7 @@ typedef enum berth_picture_state {
     BERTH_PICTURE_DEFERRED,     // hinted, but too large for what is left of the allowances
     BERTH_PICTURE_EVICTED,      // hinted, but shed; it returns when the window or allowance changes
     BERTH_PICTURE_NO_ROOM,      // the GPU budget is taken by things that matter more
-    BERTH_PICTURE_FAILED,       // see `error`; tried again only after a mount changes
+    BERTH_PICTURE_FAILED,       // see `error`; not tried again while named, unless mounts change
 } berth_picture_state;
 
 typedef struct berth_picture_status {

@@ -1,0 +1,5 @@
+berth_sources(context.c null.c opaque.c pictures.c scenes.c trace.c watch.c)
+
+if(BERTH_GLTF)
+  berth_feature(TRACE yajl)
+endif()

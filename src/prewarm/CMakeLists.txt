@@ -1,0 +1,1 @@
+berth_sources(picture.c plan.c window.c)
