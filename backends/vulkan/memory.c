@@ -1,0 +1,139 @@
+// Device memory: small objects share blocks, and a large one has a block of its exact size.
+#include "state.h"
+
+// These bound both the slack, at a few blocks, and the number of allocations, at about
+// BLOCKS_PER_BUDGET * SHARERS_PER_BLOCK. Drivers may allow as few as 4,096.
+enum {
+    BLOCKS_PER_BUDGET = 128,
+    SHARERS_PER_BLOCK = 8,
+    SMALLEST_BLOCK = 64 << 10,
+    LARGEST_BLOCK = 256 << 20,
+};
+
+static int count_bits(uint32_t bits) {
+    int count = 0;
+    for (; bits; bits &= bits - 1)
+        count++;
+    return count;
+}
+
+uint32_t vulkan_memory_type(const berth_vulkan *vk, uint32_t allowed,
+                            VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred) {
+    // Types with other flags, such as protected memory, need features that may be off.
+    const VkMemoryPropertyFlags ordinary =
+        VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+        VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    uint32_t best = VK_MAX_MEMORY_TYPES;
+    int best_score = 0;
+    for (uint32_t type = 0; type < vk->memory.memoryTypeCount; type++) {
+        VkMemoryPropertyFlags flags = vk->memory.memoryTypes[type].propertyFlags;
+        if (!(allowed >> type & 1) || (flags & required) != required || flags & ~ordinary)
+            continue;
+        // A flag that was not asked for marks scarcer memory, such as a discrete GPU's window.
+        int score = 8 * count_bits(flags & preferred) - count_bits(flags & ~preferred);
+        if (best == VK_MAX_MEMORY_TYPES || score > best_score) {
+            best = type;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+void vulkan_size_blocks(berth_vulkan *vk, uint64_t budget) {
+    vk->block_bytes = SMALLEST_BLOCK;
+    while (vk->block_bytes < LARGEST_BLOCK && 2 * vk->block_bytes <= budget / BLOCKS_PER_BUDGET)
+        vk->block_bytes *= 2;
+}
+
+gap_pool *vulkan_pool_of(berth_vulkan *vk, const vulkan_object *object) {
+    return &vk->pools[2 * object->memory_type + (object->desc.kind == BERTH_RESOURCE_TEXTURE)];
+}
+
+static VkResult place_in_new_block(berth_vulkan *vk, vulkan_object *object, uint64_t size) {
+    // One allocation is staging, and an eighth of them are left to the host.
+    uint32_t limit = vk->properties.limits.maxMemoryAllocationCount;
+    if (vk->stats.allocations + 1 >= limit - limit / 8)
+        return VK_ERROR_TOO_MANY_OBJECTS;
+    if (size > vk->memory.memoryHeaps[vk->memory.memoryTypes[object->memory_type].heapIndex].size)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    vulkan_block *block = adapter_allocate(&vk->desc.host, sizeof *block);
+    if (!block)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    VkMemoryAllocateFlagsInfo addressable = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                             .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = size,
+                                 .memoryTypeIndex = object->memory_type};
+    if (object->handles.buffer && vk->desc.buffer_usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)
+        info.pNext = &addressable;
+    VkResult result = vk->AllocateMemory(vk->device, &info, NULL, &block->memory);
+    if (result != VK_SUCCESS) {
+        adapter_release(&vk->desc.host, block, sizeof *block);
+        return result;
+    }
+
+    block->next = vk->blocks;
+    if (block->next)
+        block->next->listed_at = &block->next;
+    block->listed_at = &vk->blocks;
+    vk->blocks = block;
+    vk->stats.allocations++;
+    vk->stats.allocated_bytes += size;
+    gap_block_start(&block->gaps, vulkan_pool_of(vk, object), size);
+    gap_place_first(&block->gaps, &object->span);
+    return VK_SUCCESS;
+}
+
+VkResult vulkan_place(berth_vulkan *vk, vulkan_object *object, uint64_t spare) {
+    if (gap_place(vulkan_pool_of(vk, object), &object->span, object->alignment))
+        return VK_SUCCESS;
+    uint64_t size = object->span.size;
+    if (size <= vk->block_bytes / SHARERS_PER_BLOCK && spare >= size) {
+        uint64_t shared = spare < vk->block_bytes - size ? size + spare : vk->block_bytes;
+        VkResult result = place_in_new_block(vk, object, shared);
+        if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY && result != VK_ERROR_OUT_OF_HOST_MEMORY)
+            return result;
+    }
+    return place_in_new_block(vk, object, size);
+}
+
+void vulkan_unplace(berth_vulkan *vk, vulkan_object *object) {
+    vulkan_block *block = (vulkan_block *)object->span.block;
+    if (!block)
+        return;
+    gap_remove(&object->span);
+    if (block->gaps.used)
+        return;
+    gap_block_close(&block->gaps);
+    *block->listed_at = block->next;
+    if (block->next)
+        block->next->listed_at = block->listed_at;
+    vk->stats.allocations--;
+    vk->stats.allocated_bytes -= block->gaps.size;
+    vk->FreeMemory(vk->device, block->memory, NULL);
+    adapter_release(&vk->desc.host, block, sizeof *block);
+}
+
+uint64_t berth_vulkan_budget(const berth_vulkan *vk) {
+    uint32_t type = vulkan_memory_type(vk, UINT32_MAX, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    uint32_t heap = vk->memory.memoryTypes[type].heapIndex;
+    uint64_t limit = vk->memory.memoryHeaps[heap].size, others = 0;
+    if (vk->GetPhysicalDeviceMemoryProperties2) {
+        VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+        VkPhysicalDeviceMemoryProperties2 properties = {
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &budget};
+        vk->GetPhysicalDeviceMemoryProperties2(vk->desc.physical_device, &properties);
+        limit = budget.heapBudget[heap];
+        if (budget.heapUsage[heap] > vk->stats.allocated_bytes)
+            others = budget.heapUsage[heap] - vk->stats.allocated_bytes;
+    }
+    limit -= limit / 10;
+    return limit > others ? limit - others : 1;
+}
+
+berth_vulkan_stats berth_vulkan_get_stats(const berth_vulkan *vk) {
+    berth_vulkan_stats stats = vk->stats;
+    stats.slack_bytes = stats.allocated_bytes - vk->charged_bytes;
+    return stats;
+}

@@ -1,0 +1,182 @@
+// The Vulkan adapter's state, and what its files offer one another.
+#pragma once
+
+#include "common/support.h"
+#include "gaps.h"
+
+#include <berth/vulkan.h>
+
+#define VULKAN_INSTANCE_FUNCTIONS(F)          \
+    F(GetDeviceProcAddr)                      \
+    F(GetPhysicalDeviceFeatures)              \
+    F(GetPhysicalDeviceImageFormatProperties) \
+    F(GetPhysicalDeviceMemoryProperties)      \
+    F(GetPhysicalDeviceProperties)            \
+    F(GetPhysicalDeviceQueueFamilyProperties)
+
+#define VULKAN_DEVICE_FUNCTIONS(F) \
+    F(AllocateCommandBuffers)      \
+    F(AllocateMemory)              \
+    F(BeginCommandBuffer)          \
+    F(BindBufferMemory)            \
+    F(BindImageMemory)             \
+    F(CmdCopyBuffer)               \
+    F(CmdCopyBufferToImage)        \
+    F(CmdCopyImage)                \
+    F(CmdPipelineBarrier)          \
+    F(CreateBuffer)                \
+    F(CreateCommandPool)           \
+    F(CreateFence)                 \
+    F(CreateImage)                 \
+    F(CreateImageView)             \
+    F(DestroyBuffer)               \
+    F(DestroyCommandPool)          \
+    F(DestroyFence)                \
+    F(DestroyImage)                \
+    F(DestroyImageView)            \
+    F(EndCommandBuffer)            \
+    F(FlushMappedMemoryRanges)     \
+    F(FreeMemory)                  \
+    F(GetBufferMemoryRequirements) \
+    F(GetFenceStatus)              \
+    F(GetImageMemoryRequirements)  \
+    F(MapMemory)                   \
+    F(QueueSubmit)                 \
+    F(ResetFences)                 \
+    F(WaitForFences)
+
+enum {
+    VULKAN_BATCHES = 8,
+    VULKAN_MAX_FAMILIES = 16,
+    // Buffers and images never share a block, so bufferImageGranularity cannot matter.
+    VULKAN_POOLS = 2 * VK_MAX_MEMORY_TYPES,
+};
+
+// One allocation of device memory.
+typedef struct vulkan_block {
+    gap_block gaps; // first, so that a span's block is this
+    VkDeviceMemory memory;
+    uint64_t tried_in; // the last round of compaction that looked at it
+    struct vulkan_block *next, **listed_at;
+} vulkan_block;
+
+// A buffer, image or opaque resource.
+typedef struct vulkan_object {
+    gap_span span; // first, so that a block's spans are its objects
+    berth_resource_desc desc;
+    berth_vulkan_resource handles;
+    uint64_t alignment;
+    uint32_t memory_type;
+    uint32_t slot;
+    bool filled;                     // its last upload or copy is recorded
+    bool leaving;                    // destroyed, or replaced by its successor
+    struct vulkan_object *successor; // its copy in another block, until that is complete
+    // It is freed, or gives way to its successor, once this batch and this frame are finished.
+    uint64_t batch, frame;
+    uint64_t ticket; // of its destroy, if `owes_ticket`
+    bool owes_ticket;
+    struct vulkan_object *next;
+} vulkan_object;
+
+// Objects in the order in which they become due.
+typedef struct vulkan_queue {
+    vulkan_object *first, *last;
+} vulkan_queue;
+
+typedef struct vulkan_batch {
+    VkCommandBuffer commands;
+    VkFence fence;
+    adapter_table tickets;
+    size_t ticket_count;
+} vulkan_batch;
+
+struct berth_vulkan {
+#define DECLARE(name) PFN_vk##name name;
+    VULKAN_INSTANCE_FUNCTIONS(DECLARE)
+    VULKAN_DEVICE_FUNCTIONS(DECLARE)
+    DECLARE(GetPhysicalDeviceMemoryProperties2)
+#undef DECLARE
+    berth_vulkan_desc desc;
+    VkDevice device;
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceMemoryProperties memory;
+    uint32_t families[VULKAN_MAX_FAMILIES], family_count; // distinct
+    VkImageLayout resting_layout;
+    VkResult failure; // once set, no more work is taken
+
+    struct {
+        VkBuffer buffer;
+        VkDeviceMemory memory;
+        uint8_t *bytes;
+        uint32_t memory_type;
+        uint64_t allocated_bytes;
+    } staging;
+
+    VkCommandPool command_pool;
+    vulkan_batch batches[VULKAN_BATCHES]; // batch number n is at n % VULKAN_BATCHES
+    uint64_t submitted, completed;        // batches, which count from 1
+    bool recording;                       // batch `submitted + 1`
+    uint64_t frame_begun, frame_finished;
+
+    adapter_table slots; // of vulkan_object *
+    vulkan_queue moving, retiring;
+    uint64_t last_id;
+
+    gap_pool pools[VULKAN_POOLS];
+    vulkan_block *blocks;
+    uint64_t block_bytes;   // the size of a new shared block
+    uint64_t charged_bytes; // what the context charges for the objects that exist
+    uint64_t compaction_round;
+    bool gaps_changed;
+    berth_vulkan_stats stats;
+};
+
+// device.c
+
+const char *vulkan_result_text(VkResult result);
+
+// memory.c
+
+// The best type among `allowed` with all of `required`, or VK_MAX_MEMORY_TYPES.
+uint32_t vulkan_memory_type(const berth_vulkan *vk, uint32_t allowed,
+                            VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred);
+
+void vulkan_size_blocks(berth_vulkan *vk, uint64_t budget);
+gap_pool *vulkan_pool_of(berth_vulkan *vk, const vulkan_object *object);
+
+// Finds the object a gap, or a new block that is at most `spare` larger than it.
+VkResult vulkan_place(berth_vulkan *vk, vulkan_object *object, uint64_t spare);
+void vulkan_unplace(berth_vulkan *vk, vulkan_object *object);
+
+// object.c
+
+uint64_t vulkan_measure(void *vk, const berth_resource_desc *desc);
+
+// Makes an object without memory. Place it, then bind it.
+VkResult vulkan_object_create(berth_vulkan *vk, const berth_resource_desc *desc,
+                              vulkan_object **object);
+VkResult vulkan_object_bind(berth_vulkan *vk, vulkan_object *object);
+void vulkan_object_destroy(berth_vulkan *vk, vulkan_object *object);
+
+vulkan_object **vulkan_slot(const berth_vulkan *vk, uint32_t slot);
+void vulkan_enqueue(vulkan_queue *queue, vulkan_object *object);
+vulkan_object *vulkan_dequeue(vulkan_queue *queue);
+
+// record.c: each of these adds to the batch being recorded, and begins one if need be.
+
+vulkan_batch *vulkan_batch_numbered(berth_vulkan *vk, uint64_t number);
+void vulkan_record_start(berth_vulkan *vk, const vulkan_object *object);
+VkResult vulkan_record_upload(berth_vulkan *vk, const vulkan_object *object,
+                              const berth_region *region);
+void vulkan_record_copy(berth_vulkan *vk, const vulkan_object *to, const vulkan_object *from,
+                        uint32_t from_level);
+void vulkan_record_finish(berth_vulkan *vk, vulkan_object *object);
+
+// The number of the batch being recorded, which ends after all that the queue was given before.
+uint64_t vulkan_record_fence(berth_vulkan *vk);
+void vulkan_submit(berth_vulkan *vk);
+
+// compact.c
+
+// Starts to move the objects of little-used blocks into the gaps of others.
+void vulkan_compact(berth_vulkan *vk);

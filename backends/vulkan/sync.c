@@ -1,0 +1,181 @@
+// Takes a context's commands, and acknowledges them as fences pass.
+#include "state.h"
+
+#include <berth/context.h>
+
+static void report_slack(const berth_vulkan *vk, berth_context *context) {
+    berth_set_slack(context, berth_vulkan_get_stats(vk).slack_bytes);
+}
+
+// Frees the object after every batch and frame that may use it.
+static void retire(berth_vulkan *vk, vulkan_object *object) {
+    object->leaving = true;
+    object->batch = vulkan_record_fence(vk);
+    object->frame = vk->frame_begun;
+    vulkan_enqueue(&vk->retiring, object);
+}
+
+static void collect_batches(berth_vulkan *vk, berth_context *context) {
+    while (vk->completed < vk->submitted) {
+        vulkan_batch *batch = vulkan_batch_numbered(vk, vk->completed + 1);
+        VkResult status = vk->GetFenceStatus(vk->device, batch->fence);
+        if (status != VK_SUCCESS) {
+            vk->failure = status == VK_NOT_READY ? VK_SUCCESS : status;
+            return;
+        }
+        for (size_t i = 0; i < batch->ticket_count; i++)
+            berth_acknowledge(context, ((uint64_t *)batch->tickets.items)[i], true);
+        batch->ticket_count = 0;
+        vk->completed++;
+    }
+}
+
+static void free_retired(berth_vulkan *vk, berth_context *context) {
+    while (vk->retiring.first && vk->retiring.first->batch <= vk->completed &&
+           vk->retiring.first->frame <= vk->frame_finished) {
+        vulkan_object *object = vulkan_dequeue(&vk->retiring);
+        if (object->desc.kind == BERTH_RESOURCE_OPAQUE)
+            adapter_destroy_opaque(&vk->desc.opaque, object->desc.user);
+        if (object->owes_ticket) {
+            vk->charged_bytes -= object->span.size;
+            berth_acknowledge(context, object->ticket, true);
+        }
+        vulkan_object_destroy(vk, object);
+        vk->gaps_changed = true;
+    }
+}
+
+static void finish_moves(berth_vulkan *vk) {
+    while (vk->moving.first && vk->moving.first->batch <= vk->completed) {
+        vulkan_object *object = vulkan_dequeue(&vk->moving);
+        if (object->leaving)
+            retire(vk, object->successor);
+        else
+            *vulkan_slot(vk, object->slot) = object->successor;
+        object->successor = NULL;
+        retire(vk, object);
+    }
+}
+
+static VkResult give_memory(berth_vulkan *vk, berth_context *context, vulkan_object *object) {
+    VkResult result = vulkan_place(vk, object, berth_spare_bytes(context));
+    if (result == VK_SUCCESS)
+        result = vulkan_object_bind(vk, object);
+    if (result == VK_SUCCESS) {
+        vk->charged_bytes += object->span.size;
+        report_slack(vk, context);
+        vulkan_record_start(vk, object);
+    }
+    return result;
+}
+
+static VkResult create(berth_vulkan *vk, berth_context *context, const berth_command *command) {
+    if (!adapter_reserve(&vk->desc.host, &vk->slots, (size_t)command->slot + 1,
+                         sizeof(vulkan_object *)))
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    vulkan_object *object;
+    VkResult result = vulkan_object_create(vk, &command->resource, &object);
+    if (result == VK_SUCCESS && command->resource.kind != BERTH_RESOURCE_OPAQUE)
+        result = give_memory(vk, context, object);
+    else if (result == VK_SUCCESS && !adapter_create_opaque(&vk->desc.opaque, object->desc.user))
+        result = VK_ERROR_INITIALIZATION_FAILED;
+    if (result != VK_SUCCESS) {
+        vulkan_object_destroy(vk, object);
+        return result;
+    }
+    object->slot = command->slot;
+    *vulkan_slot(vk, command->slot) = object;
+    return VK_SUCCESS;
+}
+
+static vulkan_object *object_in(const berth_vulkan *vk, uint32_t slot) {
+    vulkan_object **place = vulkan_slot(vk, slot);
+    return place ? *place : NULL;
+}
+
+static void destroy(berth_vulkan *vk, berth_context *context, const berth_command *command) {
+    vulkan_object *object = object_in(vk, command->slot);
+    if (!object) {
+        berth_acknowledge(context, command->ticket, true);
+        return;
+    }
+    *vulkan_slot(vk, command->slot) = NULL;
+    object->ticket = command->ticket;
+    object->owes_ticket = object->leaving = true;
+    if (!object->successor)
+        retire(vk, object);
+}
+
+// A create, upload or copy. False if it failed.
+static bool fill(berth_vulkan *vk, berth_context *context, const berth_command *command) {
+    vulkan_object *object = object_in(vk, command->slot), *from = object_in(vk, command->from_slot);
+    VkResult result = VK_SUCCESS;
+    if (command->kind == BERTH_COMMAND_CREATE)
+        result = create(vk, context, command);
+    else if (object && command->kind == BERTH_COMMAND_UPLOAD)
+        result = vulkan_record_upload(vk, object, &command->region);
+    else if (object && from && from->filled)
+        vulkan_record_copy(vk, object, from, command->from_level);
+    else
+        return false; // its create failed, and said why
+
+    if (result == VK_ERROR_DEVICE_LOST)
+        vk->failure = result;
+    if (result != VK_SUCCESS)
+        adapter_warn(&vk->desc.host, command, vulkan_result_text(result));
+    else if (command->last)
+        vulkan_record_finish(vk, object_in(vk, command->slot));
+    return result == VK_SUCCESS;
+}
+
+// Commands wait in the context while there is no room to remember their tickets.
+static void take_commands(berth_vulkan *vk, berth_context *context) {
+    vulkan_batch *batch = vulkan_batch_numbered(vk, vk->submitted + 1);
+    berth_command command;
+    while (!vk->failure &&
+           adapter_reserve(&vk->desc.host, &batch->tickets, batch->ticket_count + 1,
+                           sizeof command.ticket) &&
+           berth_next_command(context, &command)) {
+        if (command.kind == BERTH_COMMAND_DESTROY) {
+            destroy(vk, context, &command);
+        } else if (fill(vk, context, &command)) {
+            vulkan_record_fence(vk);
+            ((uint64_t *)batch->tickets.items)[batch->ticket_count++] = command.ticket;
+        } else if (!vk->failure) {
+            berth_acknowledge(context, command.ticket, false);
+        }
+    }
+}
+
+bool berth_vulkan_sync(berth_vulkan *vk, berth_context *context, berth_error *error) {
+    if (!vk->failure)
+        collect_batches(vk, context);
+    if (!vk->failure) {
+        free_retired(vk, context);
+        report_slack(vk, context);
+    }
+    if (!vk->failure && vk->submitted - vk->completed < VULKAN_BATCHES) {
+        vulkan_size_blocks(vk, berth_get_stats(context).budget_bytes);
+        finish_moves(vk);
+        // First, so that it only reads what earlier batches wrote.
+        vulkan_compact(vk);
+        take_commands(vk, context);
+        vulkan_submit(vk);
+    }
+    return !vk->failure ||
+           adapter_fail(error, BERTH_ERROR_GPU, "Vulkan", vulkan_result_text(vk->failure));
+}
+
+void berth_vulkan_frames(berth_vulkan *vk, uint64_t begun, uint64_t finished) {
+    vk->frame_begun = begun;
+    vk->frame_finished = finished;
+}
+
+bool berth_vulkan_wait(berth_vulkan *vk, uint32_t timeout_ms) {
+    if (vk->failure || vk->completed == vk->submitted)
+        return false;
+    // The next sync learns the outcome from the fence.
+    vk->WaitForFences(vk->device, 1, &vulkan_batch_numbered(vk, vk->completed + 1)->fence, VK_TRUE,
+                      timeout_ms * UINT64_C(1000000));
+    return true;
+}
