@@ -8,16 +8,20 @@ target_include_directories(berth_cli_core PUBLIC .)
 target_compile_definitions(berth_cli_core PUBLIC _GNU_SOURCE)
 target_link_libraries(berth_cli_core PUBLIC berth PkgConfig::yajl Threads::Threads)
 
+add_subdirectory(gpu)
+
 add_executable(berth_tool
   commands.c
   completion.c
   cook.c
   ktx2_layout.c
+  load.c load/run.c load/tour.c
   machine.c
   main.c
   manual.c
   memory.c
+  view.c
 )
 set_target_properties(berth_tool PROPERTIES OUTPUT_NAME berth
                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(berth_tool PRIVATE berth_cli_core)
+target_link_libraries(berth_tool PRIVATE berth_cli_gpu)

@@ -2,11 +2,15 @@
 
 extern const command completion_command;
 extern const command cook_command;
+extern const command load_command;
 extern const command manual_command;
 extern const command memory_command;
+extern const command view_command;
 
 // clang-format off
 const command *const commands[] = {
+    &load_command,
+    &view_command,
     &cook_command,
     &memory_command,
     &completion_command,

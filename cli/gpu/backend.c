@@ -1,0 +1,182 @@
+#include "backend.h"
+
+#include "core/process.h"
+#include "core/terminal.h"
+
+#ifdef BERTH_HAS_VULKAN
+#include "vulkan_device.h"
+#endif
+#ifdef BERTH_HAS_GL
+#include "egl_context.h"
+#endif
+
+#include <stdlib.h>
+
+struct backend {
+    const struct driver *driver;
+    const char *name, *device;
+    uint32_t threads;
+    berth_error error;
+#ifdef BERTH_HAS_VULKAN
+    vulkan_device vulkan_device;
+    berth_vulkan *vulkan;
+#endif
+#ifdef BERTH_HAS_GL
+    egl_context egl;
+    berth_gl *gl;
+#endif
+};
+
+// Only `open` and `sync` are always there.
+typedef struct driver {
+    const char *(*open)(backend *backend); // why it cannot, or NULL
+    bool (*sync)(backend *backend, berth_context *context);
+    void (*describe)(const backend *backend, berth_desc *desc);
+    bool (*wait)(backend *backend, uint32_t timeout_ms);
+    void (*close)(backend *backend); // also after a failed open
+} driver;
+
+#ifdef BERTH_HAS_VULKAN
+static const char *open_vulkan(backend *backend) {
+    const char *problem = vulkan_device_open(&backend->vulkan_device, NULL);
+    if (problem)
+        return problem;
+    backend->device = backend->vulkan_device.name;
+    backend->vulkan_device.desc.host.log = terminal_log(false);
+    backend->vulkan = berth_vulkan_create(&backend->vulkan_device.desc, &backend->error);
+    return backend->vulkan ? NULL : backend->error.message;
+}
+
+static bool sync_vulkan(backend *backend, berth_context *context) {
+    return berth_vulkan_sync(backend->vulkan, context, &backend->error);
+}
+
+static void describe_vulkan(const backend *backend, berth_desc *desc) {
+    fit_gpu(desc, berth_vulkan_gpu(backend->vulkan), berth_vulkan_budget(backend->vulkan));
+}
+
+static bool wait_for_vulkan(backend *backend, uint32_t timeout_ms) {
+    return berth_vulkan_wait(backend->vulkan, timeout_ms);
+}
+
+static void close_vulkan(backend *backend) {
+    berth_vulkan_destroy(backend->vulkan);
+    vulkan_device_close(&backend->vulkan_device);
+}
+#endif
+
+#ifdef BERTH_HAS_GL
+static const char *open_gl(backend *backend) {
+    const char *problem = egl_context_open(&backend->egl, false);
+    if (problem)
+        return problem;
+    backend->device = backend->egl.name;
+    backend->egl.desc.host.log = terminal_log(false);
+    backend->gl = berth_gl_create(&backend->egl.desc, &backend->error);
+    return backend->gl ? NULL : backend->error.message;
+}
+
+static bool sync_gl(backend *backend, berth_context *context) {
+    return berth_gl_sync(backend->gl, context, &backend->error);
+}
+
+static void describe_gl(const backend *backend, berth_desc *desc) {
+    fit_gpu(desc, berth_gl_gpu(backend->gl), UINT64_MAX);
+}
+
+static bool wait_for_gl(backend *backend, uint32_t timeout_ms) {
+    return berth_gl_wait(backend->gl, timeout_ms);
+}
+
+static void close_gl(backend *backend) {
+    berth_gl_destroy(backend->gl);
+    egl_context_close(&backend->egl);
+}
+#endif
+
+static const char *open_null(backend *backend) {
+    backend->device = "no GPU";
+    return NULL;
+}
+
+static bool sync_null(backend *backend, berth_context *context) {
+    (void)backend;
+    berth_null_sync(context);
+    return true;
+}
+
+enum {
+    VULKAN,
+    GL,
+    NONE
+};
+
+static const char *const names[] = {[VULKAN] = "vulkan", [GL] = "gl", [NONE] = "null", NULL};
+
+static const driver drivers[] = {
+#ifdef BERTH_HAS_VULKAN
+    [VULKAN] = {open_vulkan, sync_vulkan, describe_vulkan, wait_for_vulkan, close_vulkan},
+#endif
+#ifdef BERTH_HAS_GL
+    [GL] = {open_gl, sync_gl, describe_gl, wait_for_gl, close_gl},
+#endif
+    [NONE] = {open_null, sync_null},
+};
+
+const option option_backend = {
+    "backend", OPTION_CHOICE, "API",
+    "load onto this (default: vulkan where there is a device, else null)", names};
+
+backend *backend_open(const arguments *arguments) {
+    for (uint64_t choice = option_number(arguments, &option_backend, VULKAN);; choice = NONE) {
+        backend *backend = must_have(calloc(1, sizeof *backend));
+        backend->driver = &drivers[choice];
+        backend->name = names[choice];
+        backend->threads = fit_threads(arguments);
+        const char *problem =
+            backend->driver->open ? backend->driver->open(backend) : "this build leaves it out";
+        if (!problem)
+            return backend;
+        bool asked = option_given(arguments, &option_backend);
+        if (asked)
+            report_error("cannot use the %s backend: %s", backend->name, problem);
+        else
+            report_warning("using the null backend, not Vulkan: %s", problem);
+        backend_close(backend);
+        if (asked)
+            return NULL;
+    }
+}
+
+void backend_close(backend *backend) {
+    if (backend && backend->driver->close)
+        backend->driver->close(backend);
+    free(backend);
+}
+
+const char *backend_name(const backend *backend) {
+    return backend->name;
+}
+
+const char *backend_device(const backend *backend) {
+    return backend->device;
+}
+
+void backend_describe(const backend *backend, berth_desc *desc) {
+    desc->threads = backend->threads;
+    if (backend->driver->describe)
+        backend->driver->describe(backend, desc);
+}
+
+bool backend_frame(backend *backend, berth_context *context) {
+    berth_update(context);
+    if (backend->driver->sync(backend, context))
+        return true;
+    report_error("%s", backend->error.message);
+    return false;
+}
+
+void backend_wait(backend *backend, berth_context *context, uint32_t timeout_ms) {
+    if (!backend->driver->wait || !backend->driver->wait(backend, timeout_ms))
+        berth_wait(context, timeout_ms);
+}

@@ -1,0 +1,54 @@
+#include "fit.h"
+
+#include "core/terminal.h"
+#include "core/text.h"
+
+#include <unistd.h>
+
+enum {
+    MOST_DEFAULT_THREADS = 8
+};
+
+const option option_threads = {"threads", OPTION_NUMBER, "N",
+                               "worker threads; 0 for none (default: one a processor, up to 8)",
+                               .most = 256};
+
+uint32_t fit_threads(const arguments *arguments) {
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    uint64_t usual = processors < 1 ? 1 : (uint64_t)processors;
+    return (uint32_t)option_number(arguments, &option_threads,
+                                   usual < MOST_DEFAULT_THREADS ? usual : MOST_DEFAULT_THREADS);
+}
+
+static berth_target narrower(berth_target asked, berth_target real) {
+    if (!asked.max_texture_side || asked.max_texture_side > real.max_texture_side)
+        asked.max_texture_side = real.max_texture_side;
+    asked.families =
+        asked.families ? (asked.families & real.families) | BERTH_FAMILY_PLAIN : real.families;
+    return asked;
+}
+
+// The rest is for staging, scene indexes, decoders, the driver and the machine's other programs.
+uint64_t fit_machine_budget(void) {
+    berth_memory_sample machine;
+    if (!berth_memory_measure(&machine, NULL))
+        return INT64_MAX;
+    uint64_t available = machine.available_bytes / BERTH_MIB, kept = 48;
+    return (available > kept ? (available - kept) / 3 * 2 + 1 : 1) * BERTH_MIB;
+}
+
+void fit_gpu(berth_desc *desc, berth_gpu gpu, uint64_t device_bytes) {
+    gpu.target = narrower(desc->gpu.target, gpu.target);
+    desc->gpu = gpu;
+    uint64_t asked = desc->gpu_budget ? desc->gpu_budget : berth_devices(&(size_t){0})->gpu_budget;
+    uint64_t machine_bytes = gpu.separate_memory ? UINT64_MAX : fit_machine_budget();
+    uint64_t most = machine_bytes < device_bytes ? machine_bytes : device_bytes;
+    if (most >= asked)
+        return;
+    desc->gpu_budget = most;
+    report_warning("the budget is %s instead of %s, since %s", size_text(most).text,
+                   size_text(asked).text,
+                   most == device_bytes
+                       ? "this GPU has no more room"
+                       : "this GPU uses the machine's memory and no more of that can be spared");
+}

@@ -1,0 +1,89 @@
+#include "scenes.h"
+
+#include "core/inputs.h"
+#include "core/process.h"
+#include "core/terminal.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define USABLE_COVERAGE 0.9F
+
+berth_context *scenes_context(const arguments *arguments, berth_desc *desc) {
+    desc->unconfined = inputs_unconfined(arguments);
+    berth_error error;
+    berth_context *context = berth_create(desc, &error);
+    if (!context)
+        report_error("%s", error.message);
+    else if (inputs_mount(arguments, berth_context_files(context)))
+        return context;
+    berth_destroy(context);
+    return NULL;
+}
+
+scene_set scenes_open(berth_context *context, const arguments *arguments, const char *const *paths,
+                      size_t count, const asset_options *options, bool preload) {
+    scene_set set = {context, paths, must_have(calloc(count, sizeof(berth_scene))), count};
+    berth_scene_desc desc = {.preset = options->desc.preset,
+                             .variants = options->desc.variants,
+                             .variant_count = options->desc.variant_count,
+                             .preload = preload};
+    for (size_t i = 0; i < count; i++) {
+        char *path = input_path(arguments, paths[i]);
+        set.scenes[i] = berth_scene_open(context, path, &desc);
+        free(path);
+        if (!set.scenes[i].id)
+            out_of_memory();
+    }
+    return set;
+}
+
+scene_totals scenes_survey(const scene_set *set) {
+    scene_totals totals = {.bounds = {{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}},
+                           .usable = true};
+    for (size_t i = 0; i < set->count; i++) {
+        berth_scene_status status = berth_scene_query(set->context, set->scenes[i]);
+        totals.opening += status.state == BERTH_SCENE_OPENING;
+        if (status.state != BERTH_SCENE_OPEN)
+            continue;
+        totals.open++;
+        totals.meshes += status.meshes;
+        totals.resident_meshes += status.resident_meshes;
+        totals.textures += status.textures;
+        totals.resident_textures += status.resident_textures;
+        totals.usable &= status.meshes ? status.coverage >= USABLE_COVERAGE
+                                       : status.resident_textures == status.textures;
+        for (int axis = 0; axis < 3; axis++) {
+            totals.bounds.min[axis] = fminf(totals.bounds.min[axis], status.bounds.min[axis]);
+            totals.bounds.max[axis] = fmaxf(totals.bounds.max[axis], status.bounds.max[axis]);
+        }
+    }
+    totals.usable &= !totals.opening;
+    if (totals.bounds.min[0] > totals.bounds.max[0])
+        totals.bounds = (berth_box){.max = {1, 1, 1}};
+    return totals;
+}
+
+static exit_status judge(const arguments *arguments, const char *path, berth_scene_status status) {
+    if (status.error) {
+        exit_status unreadable = input_failed(arguments, path, status.error->message);
+        return status.error->code == BERTH_ERROR_CANNOT_FIT ? STATUS_OVER_BUDGET : unreadable;
+    }
+    // The log has said what is missing.
+    return status.profile && status.profile->accuracy == BERTH_ACCURACY_INCOMPLETE
+               ? STATUS_UNREADABLE
+               : STATUS_DONE;
+}
+
+exit_status scenes_close(scene_set *set, const arguments *arguments) {
+    exit_status worst = STATUS_DONE;
+    for (size_t i = 0; i < set->count; i++) {
+        exit_status status =
+            judge(arguments, set->paths[i], berth_scene_query(set->context, set->scenes[i]));
+        worst = status > worst ? status : worst;
+        berth_scene_close(set->context, set->scenes[i]);
+    }
+    free(set->scenes);
+    return worst;
+}
