@@ -17,3 +17,5 @@ function(berth_bench name)
   endforeach()
 endfunction()
 
+berth_bench(frame frame.c ../tests/context/town.c MODULES libpng libjpeg)
+target_include_directories(bench_frame PRIVATE ../tests/context)

@@ -52,7 +52,7 @@ berth_files *berth_context_files(berth_context *context) {
 static void respond_to_pressure(berth_context *context, uint32_t pressure) {
     if (pressure > context->pressure)
         LIST_FOR_EACH (node, &context->stream.scenes)
-            asset_trim(CONTAINER_OF(node, stream_scene, node)->asset);
+            scene_trim(&context->engine, CONTAINER_OF(node, stream_scene, node));
     context->pressure = pressure;
     engine_set_thrift(&context->engine, pressure >= PRESSURE_SHEDS_GEOMETRY ? THRIFT_STALE
                                         : pressure                          ? THRIFT_LEVELS

@@ -59,6 +59,8 @@ static void add_draw(stream_scene *scene, stream_mesh *mesh) {
     mesh->draw = scene->draw_count++;
     scene->draws[mesh->draw] = draw;
     scene->resident_area += mesh->area;
+    scene->trimmed = false;
+    *scene->learnt |= scene->draw_count == scene->mesh_count;
 }
 
 static void remove_draw(stream_scene *scene, const stream_mesh *mesh) {

@@ -277,6 +277,8 @@ static void end_round(stream_planner *planner) {
     LIST_FOR_EACH (node, &planner->scenes) {
         stream_scene *scene = CONTAINER_OF(node, stream_scene, node);
         scene->planned |= scene->surveyed_round == planner->round;
+        if (!scene->trimmed && scene->draw_count == scene->mesh_count)
+            scene_trim(planner->engine, scene);
     }
     planner->interrupted = false;
 }

@@ -228,6 +228,22 @@ void scene_release(engine *engine, stream_scene *scene) {
     let_go(scene);
 }
 
+static void run_trim(task *task) {
+    asset_trim(CONTAINER_OF(task, stream_scene, trimming)->asset);
+}
+
+static void trim_done(task *task) {
+    let_go(CONTAINER_OF(task, stream_scene, trimming));
+}
+
+void scene_trim(engine *engine, stream_scene *scene) {
+    if (task_running(&scene->trimming))
+        return;
+    scene->trimming = (task){.run = run_trim, .done = trim_done};
+    scene->trimmed = task_start(engine, &scene->trimming, BERTH_NEED_NOW, UINT8_MAX);
+    scene->holds += scene->trimmed;
+}
+
 void scene_count_failure(stream_scene *scene, bool *flag, const berth_error *error) {
     if (*flag == (error != NULL))
         return;

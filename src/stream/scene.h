@@ -55,8 +55,10 @@ typedef struct texture_use {
 struct stream_scene {
     asset *asset;
     list_node node;
-    // The context's hold, and one for each buffer that a claim or a load still uses.
+    // The context's hold, a trim's, and one for each buffer that a claim or a load still uses.
     uint32_t holds;
+    task trimming;
+    bool trimmed; // since a mesh last arrived
 
     berth_transform transform;
     float priority, load_radius, unload_radius;
@@ -96,6 +98,9 @@ stream_scene *scene_build(asset *asset, berth_error *error);
 
 // Drops the claims on its buffers. The scene is freed when no load uses it any more.
 void scene_release(engine *engine, stream_scene *scene);
+
+// Has a worker free what the importer keeps only to decode faster.
+void scene_trim(engine *engine, stream_scene *scene);
 
 // Counts a failure that began, or with NULL one that ended.
 void scene_count_failure(stream_scene *scene, bool *flag, const berth_error *error);

@@ -1,14 +1,14 @@
 #include "stream/textures.h"
 
 #include "base/arith.h"
+#include "profile/profile.h"
 #include "residency/texture.h"
 
 #include <math.h>
 
-// A texture is never asked for smaller than the first, so that distant ones load once, and never
-// given smaller than the second.
+// A texture is never asked for smaller than COARSE_SIDE, so that distant ones load once, and never
+// given smaller than this.
 enum {
-    COARSE_SIDE = 64,
     TAIL_SIDE = 16
 };
 

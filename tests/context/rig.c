@@ -1,8 +1,9 @@
 #include "context/rig.h"
 
 #include "base/arith.h"
+#include "support/glb.h"
+#include "support/pictures.h"
 
-#include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,9 +25,9 @@ static void *open_file(void *user, const char *path, uint64_t *size) {
 }
 
 static bool read_file(void *user, void *file, uint64_t offset, void *bytes, size_t size) {
-    ((rig *)user)->file_calls++;
+    rig *rig = user;
     memcpy(bytes, ((rig_file *)file)->bytes + offset, size);
-    return true;
+    return ++rig->file_calls != rig->failing_call;
 }
 
 static void close_file(void *user, void *file) {
@@ -49,30 +50,17 @@ rig_file *rig_add_file(rig *rig, const char *name, const void *bytes, size_t siz
 rig_file *rig_add_png(rig *rig, const char *name, uint32_t width, uint32_t height) {
     static struct {
         uint32_t width, height;
-        png_alloc_size_t size;
-        uint8_t *bytes;
+        encoded png;
     } made[64];
     size_t at = 0;
-    while (made[at].bytes && (made[at].width != width || made[at].height != height))
+    while (made[at].png.bytes && (made[at].width != width || made[at].height != height))
         require(++at < COUNT_OF(made));
-    if (!made[at].bytes) {
-        png_image image = {.version = PNG_IMAGE_VERSION,
-                           .width = width,
-                           .height = height,
-                           .format = PNG_FORMAT_RGBA,
-                           .flags = PNG_IMAGE_FLAG_FAST};
-        uint32_t *pixels = malloc((size_t)width * height * 4);
-        uint8_t *bytes = malloc(made[at].size = PNG_IMAGE_PNG_SIZE_MAX(image));
-        require(pixels && bytes);
-        for (size_t i = 0; i < (size_t)width * height; i++)
-            pixels[i] = 0xff000000 | (uint32_t)(i % width / 4 * 0x010305 + i / width / 4 * 0x0700);
-        require(png_image_write_to_memory(&image, bytes, &made[at].size, 0, pixels, 0, NULL));
-        free(pixels);
+    if (!made[at].png.bytes) {
         made[at].width = width;
         made[at].height = height;
-        made[at].bytes = bytes;
+        made[at].png.bytes = glb_png(width, height, 1, &made[at].png.size);
     }
-    return rig_add_file(rig, name, made[at].bytes, made[at].size);
+    return rig_add_file(rig, name, made[at].png.bytes, made[at].png.size);
 }
 
 void rig_add_town(rig *rig, const char *name, town town, uint32_t image_side) {

@@ -41,13 +41,14 @@ enum {
 
 typedef struct rig {
     // Set these at any time.
-    uint32_t lag, destroy_lag; // frames until a command is acknowledged
-    bool stalled;              // none is
-    uint32_t fail_one_in;      // commands fail at random
-    uint32_t random_lag;       // and up to this many frames later still
-    uint64_t padding;          // with rig_measure, sizes are rounded up to this
-    uint64_t tick_ns;          // the clock advances this much each time it is read
+    uint32_t lag, destroy_lag;    // frames until a command is acknowledged
+    bool stalled;                 // none is
+    uint32_t fail_one_in;         // commands fail at random
+    uint32_t random_lag;          // and up to this many frames later still
+    uint64_t padding;             // with rig_measure, sizes are rounded up to this
+    atomic_uint_fast64_t tick_ns; // the clock advances this much each time it is read
     bool check_content;
+    atomic_size_t failing_call; // the read fails that brings file_calls to this
     atomic_uint_fast64_t now_ns;
     rng rng;
 
