@@ -14,6 +14,7 @@ checked = -DBERTH_TESTS=ON -DBERTH_WERROR=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_
 clang = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=ignore -R '$(ONLY)'
 
+.PHONY: test-long coverage
 .PHONY: all install deb demo test lint format bench fuzz clean
 
 all:
@@ -37,6 +38,19 @@ test: all
 	$(call ctest,build/asan)
 	@$(call build,build/tsan,$(checked) -DBERTH_SANITIZE=thread,threaded_tests)
 	$(call ctest,build/tsan) -L threaded
+
+# Ten million simulated steps, without threads and then some with them.
+test-long: test
+	BERTH_STEPS=10000000 build/asan/tests/context.simulation
+	BERTH_STEPS=500000 build/tsan/tests/context.workers_threaded
+
+coverage: all
+	@scripts/packages.sh test coverage
+	@$(call build,build/coverage,$(checked) -DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic' \
+	  -DCMAKE_CXX_FLAGS=--coverage)
+	find build/coverage -name '*.gcda' -delete
+	$(call ctest,build/coverage)
+	gcovr --filter src/ --print-summary --fail-under-line 90 build/coverage
 
 lint:
 	@scripts/packages.sh build test bench lint
