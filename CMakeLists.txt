@@ -23,6 +23,7 @@ option(BERTH_TESTS "Build the tests" OFF)
 option(BERTH_BENCH "Build the benchmarks" OFF)
 option(BERTH_FUZZ "Build the fuzz targets (clang)" OFF)
 option(BERTH_WERROR "Treat warnings as errors" OFF)
+set(BERTH_TEST_AREAS "" CACHE STRING "The folders of tests/ to build; all by default")
 set(BERTH_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
 if(BERTH_GLTF AND BERTH_DRACO)

@@ -12,10 +12,12 @@ build = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) && \
         cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 checked = -DBERTH_TESTS=ON -DBERTH_WERROR=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG='-O1 -g1'
 clang = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
+python = PYTHONPATH=tests/support python3 -B
+unittests = $(if $(filter-out .,$(ONLY)),-k $(ONLY))
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=ignore -R '$(ONLY)'
 
-.PHONY: test-long coverage
-.PHONY: all install deb demo test lint format bench fuzz clean
+.PHONY: all demo install deb lint format bench fuzz coverage clean
+.PHONY: test test-long test-lowmem test-install test-cross
 
 all:
 	@scripts/packages.sh build
@@ -51,6 +53,18 @@ coverage: all
 	find build/coverage -name '*.gcda' -delete
 	$(call ctest,build/coverage)
 	gcovr --filter src/ --print-summary --fail-under-line 90 build/coverage
+
+test-lowmem: all
+	@scripts/packages.sh lowmem
+	$(python) tests/lowmem/run.py $(unittests)
+
+test-install: deb
+	@scripts/packages.sh test install
+	$(python) tests/package/from_outside.py $(unittests)
+
+test-cross: all
+	@scripts/packages.sh test cross
+	$(python) tests/cross/run.py $(unittests)
 
 lint:
 	@scripts/packages.sh build test bench lint

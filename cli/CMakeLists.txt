@@ -20,6 +20,7 @@ add_executable(berth_tool
   main.c
   manual.c
   memory.c
+  prewarm.c
   view.c
 )
 set_target_properties(berth_tool PROPERTIES OUTPUT_NAME berth

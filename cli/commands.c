@@ -5,6 +5,7 @@ extern const command cook_command;
 extern const command load_command;
 extern const command manual_command;
 extern const command memory_command;
+extern const command prewarm_command;
 extern const command view_command;
 
 // clang-format off
@@ -13,6 +14,7 @@ const command *const commands[] = {
     &view_command,
     &cook_command,
     &memory_command,
+    &prewarm_command,
     &completion_command,
     &manual_command,
     NULL,

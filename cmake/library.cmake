@@ -1,6 +1,7 @@
 # The libraries that hosts link, made from berth_objects. Both export berth_ names only.
 
 get_target_property(berth_dependencies berth_objects LINK_LIBRARIES)
+list(FILTER berth_dependencies EXCLUDE REGEX "^::@") # CMake's notes of which folder linked what
 get_target_property(berth_files berth_objects SOURCES)
 if(berth_files MATCHES "\\.cc(;|$)")
   set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})

@@ -41,7 +41,11 @@ endfunction()
 macro(berth_find module)
   find_package(PkgConfig REQUIRED QUIET)
   if(NOT TARGET PkgConfig::${module})
-    pkg_check_modules(${module} REQUIRED QUIET IMPORTED_TARGET GLOBAL ${module})
+    pkg_check_modules(${module} QUIET IMPORTED_TARGET GLOBAL ${module})
+    if(NOT ${module}_FOUND)
+      message(FATAL_ERROR "pkg-config cannot find ${module}. Install its development files, or turn "
+                          "off the option that needs it: docs/install.md lists them.")
+    endif()
   endif()
 endmacro()
 
