@@ -12,15 +12,22 @@ static uint64_t charge_of(const picture *picture) {
     return picture->account == ACCOUNT_PREPARING ? picture->forecast.peak : picture->forecast.cost;
 }
 
-static uint64_t *total_of(picture *picture) {
+static void book(picture *picture, uint64_t change) {
     prewarmer *owner = picture->owner;
-    return picture->account == ACCOUNT_WARM ? &owner->warm_bytes : &owner->preparation_bytes;
+    if (picture->account == ACCOUNT_WARM)
+        owner->warm_bytes += change;
+    else
+        owner->preparation_bytes += change;
+    if (picture->account == ACCOUNT_WARM && !picture->hint)
+        owner->unhinted_bytes += change;
+    if (picture->account == ACCOUNT_WAITING)
+        owner->waiting_bytes += change;
 }
 
 static void move_to(picture *picture, account account) {
-    *total_of(picture) -= charge_of(picture);
+    book(picture, -charge_of(picture));
     picture->account = account;
-    *total_of(picture) += charge_of(picture);
+    book(picture, charge_of(picture));
 }
 
 // A cancelled load's bytes stay charged to preparation until the engine says that they are back.
@@ -92,40 +99,30 @@ static void free_if_unused(picture *picture) {
         picture_free(picture);
 }
 
-// Evicts warm pictures outside the window, least recently used first, until `room` more would fit.
-// Evicts none if that cannot be done, unless `anyway`.
-static bool clear_warm(prewarmer *prewarmer, uint64_t room, bool anyway) {
-    uint64_t allowed = prewarmer->allowance.resident_bytes, unhinted = 0;
-    if (prewarmer->warm_bytes + room <= allowed)
-        return true;
-    LIST_FOR_EACH (node, &prewarmer->pictures) {
-        const picture *picture = CONTAINER_OF(node, struct picture, node);
-        if (picture->account == ACCOUNT_WARM && !picture->hint)
-            unhinted += charge_of(picture);
+// Evicts warm pictures, inside the window or outside it, until `room` more would fit. `*oldest`
+// moves along the pictures, from the least recently used.
+static void evict_warm(prewarmer *prewarmer, list_node **oldest, bool hinted, uint64_t room) {
+    for (; *oldest != &prewarmer->pictures &&
+           prewarmer->warm_bytes + room > prewarmer->allowance.resident_bytes;
+         *oldest = (*oldest)->next) {
+        picture *picture = CONTAINER_OF(*oldest, struct picture, node);
+        if (picture->account == ACCOUNT_WARM && (picture->hint != 0) == hinted)
+            shed_until_renewed(picture);
     }
-    bool enough = prewarmer->warm_bytes - unhinted + room <= allowed;
-    LIST_FOR_EACH (node, &prewarmer->pictures) {
-        if (!(enough || anyway) || prewarmer->warm_bytes + room <= allowed)
-            break;
-        picture *picture = CONTAINER_OF(node, struct picture, node);
-        if (picture->account == ACCOUNT_WARM && !picture->hint)
-            shed(picture, "over the allowance");
-    }
-    return enough;
 }
 
 static void keep_within_allowances(prewarmer *prewarmer) {
-    if (!clear_warm(prewarmer, 0, true)) {
-        LIST_FOR_EACH (node, &prewarmer->pictures)
-            if (prewarmer->warm_bytes > prewarmer->allowance.resident_bytes &&
-                CONTAINER_OF(node, picture, node)->account == ACCOUNT_WARM)
-                shed_until_renewed(CONTAINER_OF(node, picture, node));
-    }
+    list_node *oldest_unhinted = prewarmer->pictures.next, *oldest_hinted = oldest_unhinted;
+    evict_warm(prewarmer, &oldest_unhinted, false, 0);
+    evict_warm(prewarmer, &oldest_hinted, true, 0);
     for (size_t i = 0; i < prewarmer->window.count; i++) {
         picture *picture = prewarmer->window.items[i];
+        uint64_t hinted_bytes = prewarmer->warm_bytes - prewarmer->unhinted_bytes;
         if (picture->account == ACCOUNT_WAITING &&
-            clear_warm(prewarmer, picture->forecast.cost, false))
+            hinted_bytes + picture->forecast.cost <= prewarmer->allowance.resident_bytes) {
+            evict_warm(prewarmer, &oldest_unhinted, false, picture->forecast.cost);
             move_to(picture, ACCOUNT_WARM);
+        }
     }
     LIST_FOR_EACH (node, &prewarmer->pictures) {
         picture *picture = CONTAINER_OF(node, struct picture, node);
@@ -143,22 +140,23 @@ static void keep_within_allowances(prewarmer *prewarmer) {
     }
 }
 
+// One walk down the window.
+typedef struct admission {
+    uint64_t sooner_waiting_bytes; // of the finished pictures that it has passed
+    size_t end;                    // from here on, none waits any more
+    bool paused; // a hint waits for something that will soon be over, so later ones wait too
+} admission;
+
 // A finished picture far down the window must not keep a sooner one from being prepared. Returns
 // whether `peak` fits once what is leaving has left.
-static bool clear_preparation(prewarmer *prewarmer, size_t place, uint64_t peak) {
+static bool clear_preparation(prewarmer *prewarmer, admission *admission, uint64_t peak) {
     uint64_t allowed = prewarmer->allowance.preparation_bytes;
-    uint64_t staying = prewarmer->preparation_bytes - prewarmer->abandoned_bytes, later = 0;
-    if (staying + peak <= allowed || peak > allowed)
-        return staying + peak <= allowed;
-    for (size_t i = place + 1; i < prewarmer->window.count; i++)
-        if (prewarmer->window.items[i]->account == ACCOUNT_WAITING &&
-            prewarmer->window.items[i]->hint == i + 1)
-            later += charge_of(prewarmer->window.items[i]);
-    if (staying - later + peak > allowed)
+    uint64_t staying = prewarmer->preparation_bytes - prewarmer->abandoned_bytes;
+    if (staying - prewarmer->waiting_bytes + admission->sooner_waiting_bytes + peak > allowed)
         return false;
-    for (size_t i = prewarmer->window.count; --i > place && staying + peak > allowed;) {
-        picture *picture = prewarmer->window.items[i];
-        if (picture->account == ACCOUNT_WAITING && picture->hint == i + 1) {
+    for (; staying + peak > allowed && admission->end; admission->end--) {
+        picture *picture = prewarmer->window.items[admission->end - 1];
+        if (picture->account == ACCOUNT_WAITING && picture->hint == admission->end) {
             staying -= charge_of(picture);
             shed(picture, "a sooner picture needs the room");
         }
@@ -166,29 +164,29 @@ static bool clear_preparation(prewarmer *prewarmer, size_t place, uint64_t peak)
     return true;
 }
 
-// `*paused` is set once a hint waits for something that will soon be over: later ones wait too.
-static berth_picture_state admit_hint(prewarmer *prewarmer, picture *picture, bool *paused) {
+static berth_picture_state admit_hint(prewarmer *prewarmer, picture *picture,
+                                      admission *admission) {
     berth_allowance allowance = prewarmer->allowance;
     if (!allowance.preparation_bytes)
         return BERTH_PICTURE_NO_ALLOWANCE;
     if (picture->shed_epoch == prewarmer->epoch)
         return BERTH_PICTURE_EVICTED;
     if (!picture_prepare(picture, BERTH_NEED_SOON, hint_priority(picture))) {
-        *paused |= !picture->failed;
+        admission->paused |= !picture->failed;
         return BERTH_PICTURE_LOADING;
     }
-    if (picture->account || picture_error(picture) || *paused)
+    if (picture->account || picture_error(picture) || admission->paused)
         return BERTH_PICTURE_LOADING;
 
     uint64_t peak = picture->forecast.peak;
-    if (!clear_preparation(prewarmer, picture->hint - 1, peak))
+    if (!clear_preparation(prewarmer, admission, peak))
         return BERTH_PICTURE_DEFERRED;
     uint64_t leaving = MIN(prewarmer->shed_bytes, prewarmer->engine->ledger.retiring);
     uint64_t preparation = prewarmer->preparation_bytes + peak;
     if (preparation > allowance.preparation_bytes ||
         prewarmer->warm_bytes + preparation + leaving >
             allowance.resident_bytes + allowance.preparation_bytes)
-        *paused = prewarmer->awaiting_releases = true;
+        admission->paused = prewarmer->awaiting_releases = true;
     else if (picture_wish(picture, BERTH_NEED_SOON, hint_priority(picture)))
         move_to(picture, ACCOUNT_PREPARING);
     // Another request for the same image may have loaded it already.
@@ -198,12 +196,14 @@ static berth_picture_state admit_hint(prewarmer *prewarmer, picture *picture, bo
 }
 
 static void admit_hints(prewarmer *prewarmer) {
-    bool paused = false;
+    admission admission = {.end = prewarmer->window.count};
     for (size_t i = 0; i < prewarmer->window.count; i++) {
         picture *picture = prewarmer->window.items[i];
         if (picture->hint != i + 1 || picture_in_demand(picture))
             continue;
-        picture->waiting_as = admit_hint(prewarmer, picture, &paused);
+        picture->waiting_as = admit_hint(prewarmer, picture, &admission);
+        if (picture->account == ACCOUNT_WAITING)
+            admission.sooner_waiting_bytes += charge_of(picture);
         prewarmer->hinted_bytes += picture->source ? picture->forecast.cost : 0;
     }
 }
@@ -214,7 +214,8 @@ static void plan(prewarmer *prewarmer) {
     prewarmer->mounts = files_generation(prewarmer->files);
     prewarmer->releases = engine->releases;
     prewarmer->shed_bytes = MIN(prewarmer->shed_bytes, engine->ledger.retiring);
-    prewarmer->demand_bytes = prewarmer->hinted_bytes = prewarmer->warm_bytes = 0;
+    prewarmer->demand_bytes = prewarmer->hinted_bytes = 0;
+    prewarmer->warm_bytes = prewarmer->unhinted_bytes = prewarmer->waiting_bytes = 0;
     prewarmer->preparation_bytes = prewarmer->abandoned_bytes =
         engine_abandoned_speculation(engine);
 
