@@ -1,11 +1,14 @@
 // Keeps slack small. Evicting from a shared block frees nothing until the block is empty, so when a
-// pool's gaps add up, its least used blocks are copied into them. That needs no new memory.
+// pool's gaps add up, its least used blocks are copied into them. Where the gaps are too narrow for
+// that, a block is packed into a new one, and the room that it leaves pays for the next.
 #include "state.h"
 
-// Bounds on the work of one sync.
 enum {
+    // Bounds on the work of one sync.
     MOST_BLOCKS_TRIED = 32,
     MOST_REFUSALS = 4,
+    // Packing starts when gaps are more than this fraction of a pool and of a block.
+    PACKED_SLACK_DIVISOR = 24,
 };
 
 // Enough gaps to take a block's contents and still leave some for the next creates.
@@ -13,13 +16,24 @@ static bool worth_emptying(const berth_vulkan *vk, const gap_block *block) {
     return !block->closed && block->pool->free_bytes >= block->size + vk->block_bytes / 4;
 }
 
-static vulkan_block *least_used_block(const berth_vulkan *vk) {
-    vulkan_block *least = NULL;
+// A block that has lost nothing is packed already, so packing comes to an end.
+static bool worth_packing(const gap_block *block) {
+    uint64_t tolerated = block->size / PACKED_SLACK_DIVISOR;
+    return block->removed > tolerated && block->size - block->used > tolerated &&
+           block->pool->free_bytes > block->pool->used_bytes / PACKED_SLACK_DIVISOR;
+}
+
+static double fullness(const vulkan_block *block) {
+    return (double)block->gaps.used / (double)block->gaps.size;
+}
+
+static vulkan_block *emptiest_block(const berth_vulkan *vk) {
+    vulkan_block *emptiest = NULL;
     for (vulkan_block *block = vk->blocks; block; block = block->next)
         if (block->tried_in != vk->compaction_round && worth_emptying(vk, &block->gaps) &&
-            (!least || block->gaps.used < least->gaps.used))
-            least = block;
-    return least;
+            (!emptiest || fullness(block) < fullness(emptiest)))
+            emptiest = block;
+    return emptiest;
 }
 
 #define FOR_EACH_OBJECT(object, block)                                    \
@@ -35,21 +49,25 @@ static bool at_rest(const berth_vulkan *vk, const gap_block *block) {
     return true;
 }
 
-static bool make_successor(berth_vulkan *vk, vulkan_object *object) {
+// Device memory may grow as far as `ceiling`.
+static bool make_successor(berth_vulkan *vk, vulkan_object *object, uint64_t ceiling) {
     if (vulkan_object_create(vk, &object->desc, &object->successor) != VK_SUCCESS)
         return false;
     vulkan_object *successor = object->successor;
     successor->slot = object->slot;
-    return gap_place(vulkan_pool_of(vk, successor), &successor->span, successor->alignment) &&
-           vulkan_object_bind(vk, successor) == VK_SUCCESS;
+    uint64_t least = vk->stats.allocated_bytes + successor->span.size;
+    bool placed = least <= ceiling ? vulkan_place(vk, successor, ceiling - least) == VK_SUCCESS
+                                   : gap_place(vulkan_pool_of(vk, successor), &successor->span,
+                                               successor->alignment);
+    return placed && vulkan_object_bind(vk, successor) == VK_SUCCESS;
 }
 
 // All of the block's objects move, or none.
-static bool empty_block(berth_vulkan *vk, gap_block *block) {
+static bool empty_block(berth_vulkan *vk, gap_block *block, uint64_t ceiling) {
     gap_block_close(block);
     bool placed = true;
     FOR_EACH_OBJECT(object, block) {
-        placed = placed && (object->leaving || make_successor(vk, object));
+        placed = placed && (object->leaving || make_successor(vk, object, ceiling));
     }
     FOR_EACH_OBJECT(object, block) {
         if (!placed) {
@@ -69,18 +87,21 @@ static bool empty_block(berth_vulkan *vk, gap_block *block) {
     return placed;
 }
 
-void vulkan_compact(berth_vulkan *vk) {
+void vulkan_compact(berth_vulkan *vk, uint64_t spare) {
     if (!vk->gaps_changed)
         return;
     vk->gaps_changed = false;
     vk->compaction_round++;
+    uint64_t ceiling = vk->stats.allocated_bytes + spare;
     for (int tried = 0, refusals = 0; tried < MOST_BLOCKS_TRIED && refusals < MOST_REFUSALS;
          tried++) {
-        vulkan_block *block = least_used_block(vk);
+        vulkan_block *block = emptiest_block(vk);
         if (!block)
             return;
         block->tried_in = vk->compaction_round;
-        if (at_rest(vk, &block->gaps) && !empty_block(vk, &block->gaps))
+        gap_block *gaps = &block->gaps;
+        bool packing = worth_packing(gaps) && vk->stats.allocated_bytes + gaps->used <= ceiling;
+        if (at_rest(vk, gaps) && !empty_block(vk, gaps, packing ? ceiling : 0))
             refusals++;
     }
 }

@@ -164,7 +164,7 @@ static void destroy_objects(berth_vulkan *vk) {
         if (object->leaving)
             vulkan_object_destroy(vk, object);
     }
-    while ((object = vulkan_dequeue(&vk->retiring)))
+    while ((object = vulkan_dequeue(&vk->retiring)) || (object = vulkan_dequeue(&vk->freed)))
         vulkan_object_destroy(vk, object);
     for (uint32_t slot = 0; (place = vulkan_slot(vk, slot)); slot++)
         vulkan_object_destroy(vk, *place);

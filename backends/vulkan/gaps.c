@@ -80,6 +80,7 @@ static void insert_after(gap_span *owner, gap_span *span, uint64_t offset) {
     owner->after->before = span;
     owner->after = span;
     span->block->used += span->size;
+    span->block->pool->used_bytes += span->size;
     list_gap(owner);
     list_gap(span);
 }
@@ -111,6 +112,8 @@ void gap_remove(gap_span *span) {
     span->before->after = span->after;
     span->after->before = span->before;
     span->block->used -= span->size;
+    span->block->removed += span->size;
+    span->block->pool->used_bytes -= span->size;
     list_gap(span->before);
     span->block = NULL;
 }

@@ -18,6 +18,7 @@ typedef struct gap_block {
     gap_span head;
     struct gap_pool *pool;
     uint64_t size, used;
+    uint64_t removed; // bytes, ever
     bool closed;
 } gap_block;
 
@@ -27,6 +28,7 @@ typedef struct gap_block {
 typedef struct gap_pool {
     gap_span *classes[GAP_CLASSES];
     uint64_t free_bytes; // in open blocks
+    uint64_t used_bytes;
 } gap_pool;
 
 // Makes an empty, open block.

@@ -85,10 +85,12 @@ static VkResult place_in_new_block(berth_vulkan *vk, vulkan_object *object, uint
 }
 
 VkResult vulkan_place(berth_vulkan *vk, vulkan_object *object, uint64_t spare) {
-    if (gap_place(vulkan_pool_of(vk, object), &object->span, object->alignment))
-        return VK_SUCCESS;
+    // A large object in a shared block would find no gap to move to, and keep the block alive.
     uint64_t size = object->span.size;
-    if (size <= vk->block_bytes / SHARERS_PER_BLOCK && spare >= size) {
+    bool small = size <= vk->block_bytes / SHARERS_PER_BLOCK;
+    if (small && gap_place(vulkan_pool_of(vk, object), &object->span, object->alignment))
+        return VK_SUCCESS;
+    if (small && spare >= size) {
         uint64_t shared = spare < vk->block_bytes - size ? size + spare : vk->block_bytes;
         VkResult result = place_in_new_block(vk, object, shared);
         if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY && result != VK_ERROR_OUT_OF_HOST_MEMORY)
@@ -134,6 +136,7 @@ uint64_t berth_vulkan_budget(const berth_vulkan *vk) {
 
 berth_vulkan_stats berth_vulkan_get_stats(const berth_vulkan *vk) {
     berth_vulkan_stats stats = vk->stats;
-    stats.slack_bytes = stats.allocated_bytes - vk->charged_bytes;
+    if (stats.allocated_bytes > vk->charged_bytes)
+        stats.slack_bytes = stats.allocated_bytes - vk->charged_bytes;
     return stats;
 }

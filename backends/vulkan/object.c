@@ -138,11 +138,16 @@ VkResult vulkan_object_bind(berth_vulkan *vk, vulkan_object *object) {
     return result;
 }
 
+void vulkan_object_empty(berth_vulkan *vk, vulkan_object *object) {
+    destroy_handles(vk, &object->handles);
+    object->handles = (berth_vulkan_resource){0};
+    vulkan_unplace(vk, object);
+}
+
 void vulkan_object_destroy(berth_vulkan *vk, vulkan_object *object) {
     if (!object)
         return;
-    destroy_handles(vk, &object->handles);
-    vulkan_unplace(vk, object);
+    vulkan_object_empty(vk, object);
     adapter_release(&vk->desc.host, object, sizeof *object);
 }
 

@@ -120,12 +120,13 @@ struct berth_vulkan {
 
     adapter_table slots; // of vulkan_object *
     vulkan_queue moving, retiring;
+    vulkan_queue freed; // only their sizes and tickets are left
     uint64_t last_id;
 
     gap_pool pools[VULKAN_POOLS];
     vulkan_block *blocks;
     uint64_t block_bytes;   // the size of a new shared block
-    uint64_t charged_bytes; // what the context charges for the objects that exist
+    uint64_t charged_bytes; // for objects whose destroy is not yet acknowledged
     uint64_t compaction_round;
     bool gaps_changed;
     berth_vulkan_stats stats;
@@ -156,6 +157,7 @@ uint64_t vulkan_measure(void *vk, const berth_resource_desc *desc);
 VkResult vulkan_object_create(berth_vulkan *vk, const berth_resource_desc *desc,
                               vulkan_object **object);
 VkResult vulkan_object_bind(berth_vulkan *vk, vulkan_object *object);
+void vulkan_object_empty(berth_vulkan *vk, vulkan_object *object); // keeps the structure
 void vulkan_object_destroy(berth_vulkan *vk, vulkan_object *object);
 
 vulkan_object **vulkan_slot(const berth_vulkan *vk, uint32_t slot);
@@ -178,5 +180,5 @@ void vulkan_submit(berth_vulkan *vk);
 
 // compact.c
 
-// Starts to move the objects of little-used blocks into the gaps of others.
-void vulkan_compact(berth_vulkan *vk);
+// Starts to empty little-used blocks. It allocates no more than `spare`.
+void vulkan_compact(berth_vulkan *vk, uint64_t spare);

@@ -3,6 +3,10 @@
 
 #include <berth/context.h>
 
+enum {
+    PASSING_SLACK_DIVISOR = 32
+};
+
 static void report_slack(const berth_vulkan *vk, berth_context *context) {
     berth_set_slack(context, berth_vulkan_get_stats(vk).slack_bytes);
 }
@@ -30,19 +34,35 @@ static void collect_batches(berth_vulkan *vk, berth_context *context) {
     }
 }
 
-static void free_retired(berth_vulkan *vk, berth_context *context) {
+static void free_retired(berth_vulkan *vk) {
     while (vk->retiring.first && vk->retiring.first->batch <= vk->completed &&
            vk->retiring.first->frame <= vk->frame_finished) {
         vulkan_object *object = vulkan_dequeue(&vk->retiring);
         if (object->desc.kind == BERTH_RESOURCE_OPAQUE)
             adapter_destroy_opaque(&vk->desc.opaque, object->desc.user);
-        if (object->owes_ticket) {
-            vk->charged_bytes -= object->span.size;
-            berth_acknowledge(context, object->ticket, true);
-        }
-        vulkan_object_destroy(vk, object);
+        vulkan_object_empty(vk, object);
+        if (object->owes_ticket)
+            vulkan_enqueue(&vk->freed, object);
+        else
+            vulkan_object_destroy(vk, object);
         vk->gaps_changed = true;
     }
+}
+
+// After many evictions their memory is not really gone until blocks have been emptied. Were it
+// reported as slack meanwhile, the context would evict more to make up for it.
+static void acknowledge_freed(berth_vulkan *vk, berth_context *context, uint64_t budget) {
+    bool compacting = vk->gaps_changed || vk->moving.first || vk->retiring.first;
+    while (vk->freed.first) {
+        uint64_t charged = vk->charged_bytes - vk->freed.first->span.size;
+        if (compacting && vk->stats.allocated_bytes > charged + budget / PASSING_SLACK_DIVISOR)
+            break;
+        vulkan_object *object = vulkan_dequeue(&vk->freed);
+        vk->charged_bytes = charged;
+        berth_acknowledge(context, object->ticket, true);
+        vulkan_object_destroy(vk, object);
+    }
+    report_slack(vk, context);
 }
 
 static void finish_moves(berth_vulkan *vk) {
@@ -148,17 +168,19 @@ static void take_commands(berth_vulkan *vk, berth_context *context) {
 }
 
 bool berth_vulkan_sync(berth_vulkan *vk, berth_context *context, berth_error *error) {
+    uint64_t budget = berth_get_stats(context).budget_bytes;
     if (!vk->failure)
         collect_batches(vk, context);
     if (!vk->failure) {
-        free_retired(vk, context);
-        report_slack(vk, context);
+        free_retired(vk);
+        acknowledge_freed(vk, context, budget);
     }
     if (!vk->failure && vk->submitted - vk->completed < VULKAN_BATCHES) {
-        vulkan_size_blocks(vk, berth_get_stats(context).budget_bytes);
+        vulkan_size_blocks(vk, budget);
         finish_moves(vk);
         // First, so that it only reads what earlier batches wrote.
-        vulkan_compact(vk);
+        vulkan_compact(vk, berth_spare_bytes(context));
+        acknowledge_freed(vk, context, budget);
         take_commands(vk, context);
         vulkan_submit(vk);
     }

@@ -52,7 +52,8 @@ static bool sync_vulkan(backend *backend, berth_context *context) {
 }
 
 static void describe_vulkan(const backend *backend, berth_desc *desc) {
-    fit_gpu(desc, berth_vulkan_gpu(backend->vulkan), berth_vulkan_budget(backend->vulkan));
+    fit_gpu(desc, berth_vulkan_gpu(backend->vulkan),
+            backend->vulkan_device.software ? UINT64_MAX : berth_vulkan_budget(backend->vulkan));
 }
 
 static bool wait_for_vulkan(backend *backend, uint32_t timeout_ms) {

@@ -4,6 +4,9 @@
 #include "core/text.h"
 
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum {
     MOST_DEFAULT_THREADS = 8
@@ -40,6 +43,11 @@ uint64_t fit_machine_budget(void) {
 void fit_gpu(berth_desc *desc, berth_gpu gpu, uint64_t device_bytes) {
     gpu.target = narrower(desc->gpu.target, gpu.target);
     desc->gpu = gpu;
+#ifdef __GLIBC__
+    // A software driver takes its memory from malloc. Left alone, glibc raises this threshold, and
+    // then keeps in RSS much of what was evicted.
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
     uint64_t asked = desc->gpu_budget ? desc->gpu_budget : berth_devices(&(size_t){0})->gpu_budget;
     uint64_t machine_bytes = gpu.separate_memory ? UINT64_MAX : fit_machine_budget();
     uint64_t most = machine_bytes < device_bytes ? machine_bytes : device_bytes;

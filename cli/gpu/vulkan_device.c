@@ -47,6 +47,7 @@ static bool choose_physical_device(vulkan_device *device) {
             best = rank_of(properties.deviceType);
             device->desc.physical_device = all[i];
             device->desc.queue_family = family;
+            device->software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
             memcpy(device->name, properties.deviceName, sizeof device->name);
         }
     }

@@ -5,6 +5,7 @@
 
 typedef struct vulkan_device {
     berth_vulkan_desc desc; // ready for berth_vulkan_create
+    bool software;          // its heap's stated size then means nothing
     char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE];
 } vulkan_device;
 
