@@ -24,7 +24,7 @@ all:
 	@$(call build,build,)
 
 demo: all
-	build/berth demo
+	build/berth demo --out build/demo
 
 install: all
 	@$(call build,build,-DCMAKE_INSTALL_PREFIX='$(PREFIX)')

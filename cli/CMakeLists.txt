@@ -26,3 +26,9 @@ add_executable(berth_tool
 set_target_properties(berth_tool PROPERTIES OUTPUT_NAME berth
                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(berth_tool PRIVATE berth_cli_gpu)
+if(BERTH_GLTF AND BERTH_JPEG)
+  target_sources(berth_tool PRIVATE demo.c demo/architecture.c demo/generate.c demo/paint.c
+                                    demo/shapes.c)
+  target_compile_definitions(berth_tool PRIVATE BERTH_HAS_DEMO)
+  target_link_libraries(berth_tool PRIVATE PkgConfig::libjpeg)
+endif()

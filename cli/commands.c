@@ -2,6 +2,7 @@
 
 extern const command completion_command;
 extern const command cook_command;
+extern const command demo_command;
 extern const command load_command;
 extern const command manual_command;
 extern const command memory_command;
@@ -15,6 +16,9 @@ const command *const commands[] = {
     &cook_command,
     &memory_command,
     &prewarm_command,
+#ifdef BERTH_HAS_DEMO
+    &demo_command,
+#endif
     &completion_command,
     &manual_command,
     NULL,
