@@ -32,7 +32,7 @@ def run(*words, cwd=SOURCE, **environment):
 
 def build(platform, source, options_on, targets, *definitions, **environment):
     folder = CROSS / platform
-    run("cmake", "-S", source, "-B", folder, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release",
+    run("cmake", "-S", source, "-B", folder, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=RelWithDebInfo",
         "--toolchain", SOURCE / f"cmake/toolchains/{platform}.cmake", *ALL_OFF, *definitions,
         *[f"-DBERTH_{name}=ON" for name in f"WERROR {options_on}".split()], **environment)
     run("cmake", "--build", folder, "-j", os.cpu_count(), "--target", *targets, "--", "-k0",

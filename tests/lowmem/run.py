@@ -88,14 +88,14 @@ class LowMemory(unittest.TestCase):
     def play(self, machine):
         (self.guest.root / "pictures").mkdir()
         picture = gradient_png(3840, 2160)
-        for number in range(12):
+        for number in range(16):
             (self.guest.root / f"pictures/{number}.png").write_bytes(picture)
         return self.guest.run(2048, SHOW.format(machine=machine))
 
     def test_a_show_sheds_for_a_neighbour_and_warms_again(self):
         lines = self.play("")
         self.assertIn("show ended with 0", lines)
-        self.assertEqual(objects(lines)[0]["shown"], 12)
+        self.assertEqual(objects(lines)[0]["shown"], 16)
         came, settled, left = (lines.index("neighbour " + step) for step in (
             "takes", "has held it for 2 s", "gives back"))
 
