@@ -46,6 +46,14 @@ test-long: test
 	BERTH_STEPS=10000000 build/asan/tests/context.simulation
 	BERTH_STEPS=500000 build/tsan/tests/context.workers_threaded
 
+# Tours a scene and plays pictures for SOAK_MINUTES, and fails if memory or descriptors creep up.
+SOAK_MINUTES ?= 20
+test-soak:
+	@scripts/packages.sh build test bench
+	@$(call build,build,-DBERTH_BENCH=ON,soak)
+	mkdir -p build/soak-data
+	BERTH_BENCH_DATA=build/soak-data build/bench/soak $(SOAK_MINUTES)
+
 coverage: all
 	@scripts/packages.sh test coverage
 	@$(call build,build/coverage,$(checked) -DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic' \

@@ -17,5 +17,4 @@ function(berth_bench name)
   endforeach()
 endfunction()
 
-berth_bench(frame frame.c ../tests/context/town.c MODULES libpng libjpeg)
-target_include_directories(bench_frame PRIVATE ../tests/context)
+add_subdirectory(context)

@@ -1,17 +1,13 @@
 // What the frame thread pays: updates over large scenes, and the calls of a slideshow.
+#include "made_inputs.h"
 #include "support/bench.h"
-#include "town.h"
 
 #include <berth/berth.h>
 
 #include <math.h>
-#include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
-
-// It needs stdio.h first.
-#include <jpeglib.h>
 
 enum {
     FRAMES = 3000,
@@ -36,65 +32,6 @@ static void mount_bytes(berth_context *context, const char *name, const void *by
     berth_mount_desc desc = {.at = name, .bytes = bytes, .size = size};
     if (!berth_files_mount(berth_context_files(context), &desc, &error).id)
         bench_fail("%s", error.message);
-}
-
-static void write_input(const char *name, const void *bytes, size_t size) {
-    char *path = bench_data_path(name);
-    FILE *file = fopen(path, "wb");
-    if (!file || fwrite(bytes, size, 1, file) != 1 || fclose(file) != 0)
-        bench_fail("cannot write %s", path);
-    free(path);
-}
-
-// A gradient under a little noise, which compresses about as a photo does. From malloc, like the
-// files below.
-static uint32_t *make_pixels(uint32_t width, uint32_t height) {
-    uint32_t *pixels = malloc((size_t)width * height * 4), noise = 1;
-    if (!pixels)
-        bench_fail("out of memory");
-    for (uint32_t i = 0; i < width * height; i++) {
-        noise = noise * 1664525 + 1013904223;
-        pixels[i] = 0xff000000 | ((i % width / 32 * 0x010101) + (noise >> 8 & 0x070707));
-    }
-    return pixels;
-}
-
-static void *make_png(uint32_t width, uint32_t height, size_t *size) {
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = width,
-                       .height = height,
-                       .format = PNG_FORMAT_RGBA,
-                       .flags = PNG_IMAGE_FLAG_FAST};
-    uint32_t *pixels = make_pixels(width, height);
-    void *png = malloc(*size = PNG_IMAGE_PNG_SIZE_MAX(image));
-    if (!png || !png_image_write_to_memory(&image, png, size, 0, pixels, 0, NULL))
-        bench_fail("cannot make a PNG");
-    free(pixels);
-    return png;
-}
-
-static void *make_jpeg(uint32_t width, uint32_t height, size_t *size) {
-    struct jpeg_error_mgr errors;
-    struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
-    unsigned char *bytes = NULL;
-    unsigned long length = 0;
-    jpeg_create_compress(&jpeg);
-    jpeg_mem_dest(&jpeg, &bytes, &length);
-    jpeg.image_width = width;
-    jpeg.image_height = height;
-    jpeg.input_components = 4;
-    jpeg.in_color_space = JCS_EXT_RGBX;
-    jpeg_set_defaults(&jpeg);
-    jpeg_set_quality(&jpeg, 95, TRUE);
-    jpeg_start_compress(&jpeg, TRUE);
-    uint32_t *pixels = make_pixels(width, height);
-    for (size_t y = 0; y < height; y++)
-        jpeg_write_scanlines(&jpeg, &(JSAMPROW){(JSAMPROW)(pixels + y * width)}, 1);
-    jpeg_finish_compress(&jpeg);
-    jpeg_destroy_compress(&jpeg);
-    free(pixels);
-    *size = length;
-    return bytes;
 }
 
 static void settle(berth_context *context) {
@@ -122,18 +59,9 @@ static double timed_update(berth_context *context, berth_view view) {
 
 static void fly(uint32_t side, uint32_t meshes, double target_ms) {
     town town = {side, meshes, .vertices = 2000, .textures = TEXTURES};
-    size_t size, png_size;
-    void *glb = town_write(town, &size), *png = make_png(512, 512, &png_size);
     berth_context *context = berth_create(
         &(berth_desc){.gpu_budget = 128 * BERTH_MIB, .threads = 1, .gpu.can_copy = true}, NULL);
-    char name[96], *folder = bench_data_path(".");
-    for (int i = 0; i < TEXTURES; i++) {
-        snprintf(name, sizeof name, "t%d.png", i);
-        write_input(name, png, png_size);
-    }
-    write_input("town.glb", glb, size);
-    berth_mount(context, folder, NULL);
-    free(folder);
+    mount_town(context, town, 512);
     berth_scene scene = berth_scene_open(context, "town.glb", NULL);
     timed_update(context, view_at(&town, 0));
     settle(context);
@@ -159,6 +87,7 @@ static void fly(uint32_t side, uint32_t meshes, double target_ms) {
         "%u placements of %u meshes: median %.3f ms, worst %.3f ms, %.1f loads a frame, coverage %.3f",
         side * side, meshes, times[FRAMES / 2], times[FRAMES - 1],
         (double)(berth_get_stats(context).loads - loads) / FRAMES, coverage);
+    char name[96];
     snprintf(name, sizeof name, "Update, still camera, %u placements of %u meshes, p99",
              side * side, meshes);
     bench_row(name, still_ms * 1000, AT_MOST, 50, " us");
@@ -166,8 +95,6 @@ static void fly(uint32_t side, uint32_t meshes, double target_ms) {
              meshes);
     bench_row(name, moving_ms, AT_MOST, target_ms, " ms");
     berth_destroy(context);
-    free(glb);
-    free(png);
 }
 
 static void slideshow(void) {
