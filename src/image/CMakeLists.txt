@@ -15,9 +15,15 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   endif()
   set_source_files_properties(${kernels} TARGET_DIRECTORY berth_objects
                               PROPERTIES COMPILE_OPTIONS "${options}")
-  # stb_image declares functions of the formats that are left out.
+
+  # stb_image declares functions of the formats that are left out, and makes pixels of whatever is
+  # on the stack for an index past a BMP's palette.
+  include(CheckCCompilerFlag)
+  check_c_compiler_flag(-ftrivial-auto-var-init=pattern BERTH_CAN_CLEAR_STACK)
+  set(options -Wno-unused-function
+              $<$<BOOL:${BERTH_CAN_CLEAR_STACK}>:-ftrivial-auto-var-init=pattern>)
   set_source_files_properties(stb/decoder.c TARGET_DIRECTORY berth_objects
-                              PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
+                              PROPERTIES COMPILE_OPTIONS "${options}")
 endif()
 
 if(BERTH_PNG)

@@ -101,6 +101,16 @@ static berth_shape full_shape(const image_header *header, const berth_image_desc
     return shape;
 }
 
+berth_usage image_plain_usage(const image_header *header, berth_usage usage) {
+    bool filtered = is_picture(header) && header->stored.format == BERTH_FORMAT_RGBA8;
+    if (filtered &&
+        (usage == BERTH_USAGE_NORMAL || (usage == BERTH_USAGE_CUTOUT && !header->opaque)))
+        return usage;
+    // Whatever Basis is transcoded to has an sRGB form, so the target does not matter.
+    return full_shape(header, &(berth_image_desc){usage}).srgb ? BERTH_USAGE_COLOR
+                                                               : BERTH_USAGE_DATA;
+}
+
 static bool fits_target(berth_shape shape, const berth_target *target) {
     return MAX(MAX(shape.width, shape.height), shape.depth) <=
            OR_DEFAULT(target->max_texture_side, UINT32_MAX);

@@ -24,6 +24,7 @@ typedef struct image_header {
         jpeg_details jpeg;
         webp_details webp;
         texture_details texture;
+        uint8_t most_channels; // BMP and TGA
     };
 } image_header;
 
@@ -36,7 +37,10 @@ bool image_recognise(const uint8_t *start, size_t size);
 // Errors name the source, here and in the producer's steps.
 bool image_probe(source *source, image_header *header, berth_error *error);
 
-// The next four are pure and cheap.
+// The next five are pure and cheap.
+
+// The simplest usage that delivers the same bytes as `usage`, unless they are premultiplied.
+berth_usage image_plain_usage(const image_header *header, berth_usage usage);
 
 // How many values of first_level give different results; at least 1. A higher one acts as the last.
 uint32_t image_start_levels(const image_header *header, const berth_image_desc *desc);

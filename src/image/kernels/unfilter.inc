@@ -31,20 +31,19 @@ INLINE void unfilter_diagonal(const filtered_rows *rows, uint32_t first, uint32_
                               bool any_average) {
     const uint8_t *raw[LANES];
     uint8_t *out[LANES];
-    lane_filters use = {0};
-    vint lag = {0};
+    int32_t lane_types[LANES];
     for (uint32_t lane = 0; lane < LANES; lane++) {
         // Spare lanes repeat the last row and are not stored.
         uint32_t row = first + (lane < count ? lane : count - 1);
-        uint8_t type = rows->raw[row][0];
-        use.left[lane] = -(type == PNG_SUB || type == PNG_PAETH);
-        use.above[lane] = -(type == PNG_UP || type == PNG_PAETH);
-        use.paeth[lane] = -(type == PNG_PAETH);
-        use.average[lane] = -(type == PNG_AVERAGE);
-        lag[lane] = (int32_t)lane;
+        lane_types[lane] = rows->raw[row][0];
         raw[lane] = rows->raw[row] + 1 - (size_t)lane * rows->pixel_bytes;
         out[lane] = rows->out + row * rows->out_stride - (size_t)lane * 4;
     }
+    vint types = lanes_load((const uint8_t *)lane_types);
+    lane_filters use = {(types == PNG_SUB) | (types == PNG_PAETH),
+                        (types == PNG_UP) | (types == PNG_PAETH), types == PNG_PAETH,
+                        types == PNG_AVERAGE};
+    vint lag = __builtin_convertvector(lanes_index(), vint);
 
     size_t pixel_bytes = rows->pixel_bytes;
     size_t end = (size_t)rows->width + count - 1;

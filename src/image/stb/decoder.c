@@ -46,7 +46,7 @@ static uint64_t own_bytes(const image_header *header) {
 }
 
 static uint64_t scratch_bytes(const image_header *header) {
-    uint64_t pixel_bytes = is_hdr(header) ? 3 * sizeof(float) : 4;
+    uint64_t pixel_bytes = is_hdr(header) ? 3 * sizeof(float) : header->most_channels;
     return MEM_OVERHEAD + own_bytes(header) + PALETTE_BYTES +
            pixel_bytes * header->width * (header->height + 1ULL);
 }
@@ -66,7 +66,10 @@ static int read_bytes(void *user, char *bytes, int wanted) {
             memcpy(bytes + done, from, piece);
         self->offset += piece;
     }
-    return self->failed ? 0 : (int)size;
+    // Given nothing, or zeros, its HDR reader would loop for ever. With these it ends.
+    if (self->failed)
+        memset(bytes, 0xff, size);
+    return (int)size;
 }
 
 static void skip_bytes(void *user, int count) {

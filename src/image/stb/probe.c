@@ -33,17 +33,13 @@ static bool recognise_bmp(const uint8_t *start, size_t size) {
 }
 
 static bool probe_bmp(file_window *file, image_header *header, berth_error *error) {
-    const uint8_t *head = window_at(file, 0, 30, error);
+    const uint8_t *head = window_at(file, 0, 34, error);
     if (!head)
         return false;
-    if (load_le32(head + 14) == BMP_CORE_HEADER) {
-        header->width = load_le16(head + 18);
-        header->height = load_le16(head + 20);
-        return check_length(header, 8, error);
-    }
-    head = window_at(file, 0, 34, error);
-    if (!head)
-        return false;
+    // stb_image misreads the palettes of these.
+    if (load_le32(head + 14) == BMP_CORE_HEADER)
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "OS/2 BMP is not supported");
+    header->most_channels = 4;
     // A negative height means that the rows run from the top.
     uint32_t height = load_le32(head + 22);
     header->width = load_le32(head + 18);
@@ -136,6 +132,14 @@ static bool probe_tga(file_window *file, image_header *header, berth_error *erro
         return false;
     header->width = load_le16(head + 12);
     header->height = load_le16(head + 14);
+    uint8_t bits = head[1] ? head[7] : head[16];
+    bool is_grey = bits == 8 || (head[2] & ~TGA_RUN_LENGTH) == TGA_GREY;
+    header->most_channels = (uint8_t)(is_grey ? bits / 8 : MAX(bits / 8, 3));
+    header->opaque = header->most_channels % 2;
+    // stb_image would give wrong pixels for these two.
+    if (head[1] && load_le16(head + 3))
+        return fail(error, BERTH_ERROR_UNSUPPORTED,
+                    "a TGA palette that does not start at 0 is not supported");
     if (head[17] & TGA_RIGHT_TO_LEFT)
         return fail(error, BERTH_ERROR_UNSUPPORTED, "TGA stored right to left is not supported");
     return check_length(header, head[2] & TGA_RUN_LENGTH ? 64 : 1, error);

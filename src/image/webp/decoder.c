@@ -90,7 +90,7 @@ static bool decode_portion(decoder *self, uint64_t *effort, berth_error *error) 
     int rows;
     int width;
     int height;
-    if (!WebPIDecGetRGB(self->library, &rows, &width, &height, NULL))
+    if (!WebPIDecGetRGB(self->library, &rows, &width, &height, NULL) || !rows)
         return true;
     self->decoded = (uint32_t)rows;
     return ((uint32_t)width == header->width && (uint32_t)height == header->height) ||

@@ -1,0 +1,108 @@
+// Every instruction set that this processor has must give exactly what plain C does.
+#include "base/arith.h"
+#include "image/kernels/kernels.h"
+#include "support/check.h"
+
+#include <string.h>
+
+enum {
+    WIDEST = 150,
+    STRIDE = WIDEST + 10 + PLANE_SLACK,
+    ROW_BYTES = 8 * WIDEST + 2 * KERNEL_SLACK,
+    UNTOUCHED = 0xa5,
+};
+
+static void fill_randomly(uint8_t *bytes, size_t size, rng *rng) {
+    // Near-equal and extreme values are where predictors tie and sums saturate.
+    uint8_t mask = (uint8_t[]){0xff, 0xff, 0x03, 0x81}[rng_below(rng, 4)];
+    uint8_t flip = rng_below(rng, 2) ? 0xff : 0;
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)((rng_next(rng) & mask) ^ flip);
+}
+
+typedef struct mip_results {
+    uint8_t half[4 * WIDEST], next[4 * WIDEST], quarter[4 * WIDEST], premultiplied[4 * WIDEST];
+} mip_results;
+
+static mip_results run_mips(const pixel_kernels *kernels, const uint8_t *texels, uint32_t width,
+                            mip_style style) {
+    float sum[4 * STRIDE] = {0};
+    float next[4 * STRIDE] = {0};
+    float below[4 * STRIDE] = {0};
+    uint32_t half = MAX(width / 2, 1);
+    kernels->fold_texels(texels, style, &(mip_fold){width, STRIDE, sum, 0.3F});
+    kernels->fold_texels(texels + 4, style, &(mip_fold){width, STRIDE, sum, 0.7F, true, next, 1});
+    kernels->fold_planes(sum, STRIDE, style.opaque ? 3 : 4, &(mip_fold){half, STRIDE, below, 1});
+    mip_results results;
+    memset(&results, UNTOUCHED, sizeof results);
+    kernels->encode(sum, STRIDE, style, half, results.half);
+    kernels->encode(next, STRIDE, style, half, results.next);
+    kernels->encode(below, STRIDE, style, MAX(half / 2, 1), results.quarter);
+    kernels->premultiply(texels, width, results.premultiplied);
+    return results;
+}
+
+static void mips_agree(void **state) {
+    const pixel_kernels *kernels = *state;
+    rng rng = {1};
+    for (uint32_t round = 0; round < 12 * WIDEST; round++) {
+        uint8_t texels[ROW_BYTES];
+        fill_randomly(texels, sizeof texels, &rng);
+        uint32_t width = 1 + round % WIDEST;
+        uint32_t kind = round / WIDEST;
+        mip_style style = {(mip_filter)(kind % 3), kind / 3 % 2, kind / 6};
+        mip_results expected = run_mips(&scalar_kernels, texels, width, style);
+        mip_results actual = run_mips(kernels, texels, width, style);
+        assert_memory_equal(&actual, &expected, sizeof actual);
+    }
+}
+
+static void unfiltering_agrees(void **state) {
+    const pixel_kernels *kernels = *state;
+    static uint8_t raw[UNFILTER_MAX_ROWS][ROW_BYTES];
+    static uint8_t out[2][UNFILTER_MAX_ROWS][ROW_BYTES];
+    rng rng = {2};
+    for (uint32_t round = 0; round < 1500; round++) {
+        filtered_rows rows = {.count = 1 + rng_below(&rng, UNFILTER_MAX_ROWS),
+                              .width = 1 + round % WIDEST,
+                              .pixel_bytes = (uint32_t[]){1, 2, 3, 4, 6, 8}[rng_below(&rng, 6)],
+                              .fill_alpha = rng_below(&rng, 2),
+                              .out_stride = ROW_BYTES};
+        for (size_t channel = 0; channel < 4; channel++)
+            rows.from[channel] = (uint8_t)rng_below(&rng, rows.pixel_bytes);
+        uint32_t types = 1 + rng_below(&rng, 5);
+        for (size_t row = 0; row < rows.count; row++) {
+            uint8_t *start = raw[row] + KERNEL_SLACK;
+            fill_randomly(start, 1 + rows.width * rows.pixel_bytes, &rng);
+            *start = (uint8_t[]){PNG_SUB, PNG_UP, PNG_NONE, PNG_PAETH,
+                                 PNG_AVERAGE}[rng_below(&rng, types)];
+            rows.raw[row] = start;
+        }
+        fill_randomly(out[0][rows.count - 1], ROW_BYTES, &rng);
+        memcpy(out[1][rows.count - 1], out[0][rows.count - 1], ROW_BYTES);
+        for (size_t side = 0; side < 2; side++) {
+            rows.out = out[side][0] + KERNEL_SLACK;
+            rows.above = out[side][rows.count - 1] + KERNEL_SLACK;
+            (side ? kernels : &scalar_kernels)->unfilter(&rows);
+        }
+        for (size_t row = 0; row < rows.count; row++)
+            assert_memory_equal(out[1][row] + KERNEL_SLACK, out[0][row] + KERNEL_SLACK,
+                                4 * (size_t)rows.width);
+    }
+}
+
+int main(void) {
+    if (!kernels_choose(1))
+        return EXIT_SKIPPED;
+    int failures = 0;
+    for (uint32_t rank = 0; kernels_choose(rank + 1); rank++) {
+        void *kernels = (void *)kernels_choose(rank);
+        print_message("%s\n", kernels_choose(rank)->name);
+        const struct CMUnitTest tests[] = {
+            cmocka_unit_test_prestate(mips_agree, kernels),
+            cmocka_unit_test_prestate(unfiltering_agrees, kernels),
+        };
+        failures += cmocka_run_group_tests(tests, NULL, NULL);
+    }
+    return failures;
+}
