@@ -2,7 +2,8 @@
 
 berth_find(yajl)
 add_library(berth_cli_core STATIC
-  core/arguments.c core/asset_options.c core/help.c core/inputs.c core/json.c core/output_file.c
+  core/arguments.c core/asset_options.c core/devices.c core/help.c core/inputs.c core/json.c
+  core/json_file.c core/output_file.c
   core/pictures.c core/process.c core/suggest.c core/terminal.c core/text.c)
 target_include_directories(berth_cli_core PUBLIC .)
 target_compile_definitions(berth_cli_core PUBLIC _GNU_SOURCE)
@@ -14,6 +15,7 @@ add_executable(berth_tool
   commands.c
   completion.c
   cook.c
+  devices.c
   ktx2_layout.c
   load.c load/run.c load/tour.c
   machine.c
@@ -21,6 +23,7 @@ add_executable(berth_tool
   manual.c
   memory.c
   prewarm.c
+  profile.c
   view.c
 )
 set_target_properties(berth_tool PROPERTIES OUTPUT_NAME berth
@@ -32,3 +35,4 @@ if(BERTH_GLTF AND BERTH_JPEG)
   target_compile_definitions(berth_tool PRIVATE BERTH_HAS_DEMO)
   target_link_libraries(berth_tool PRIVATE PkgConfig::libjpeg)
 endif()
+add_subdirectory(survey)

@@ -13,6 +13,9 @@ extern const option option_device, option_budget, option_policy, option_variant;
 typedef struct asset_options {
     const char *device_name; // NULL under --budget
     berth_profile_desc desc; // with the budget always set
+    // Each --device in order, or else one for --budget or the default. `desc` is for the last.
+    berth_device *devices;
+    size_t device_count;
 } asset_options;
 
 // Reports its own error, which is STATUS_USAGE. Free the result only after success.

@@ -116,6 +116,21 @@ typedef struct berth_profile {
 BERTH_API berth_profile *berth_profile_file(berth_files *files, const char *path,
                                             const berth_profile_desc *desc, berth_error *error);
 
+// The file of one of an asset's images, wherever it lies.
+typedef struct berth_stored_image berth_stored_image;
+
+// For tools that look into images. Calls `visit` for each that can be read, with its place in the
+// `textures` of a profile made with the same `desc`, until it returns false. `image` lasts until
+// `visit` returns.
+BERTH_API bool
+berth_visit_images(berth_files *files, const char *path, const berth_profile_desc *desc,
+                   bool (*visit)(void *user, size_t texture, berth_stored_image *image), void *user,
+                   berth_error *error);
+
+// Reads exactly `size` of the image's `file_bytes`.
+BERTH_API bool berth_read_stored_image(berth_stored_image *image, uint64_t offset, void *bytes,
+                                       size_t size, berth_error *error);
+
 // What a host knows of a mesh that it parsed itself.
 typedef struct berth_mesh_summary {
     uint64_t vertices;

@@ -1,1 +1,1 @@
-berth_sources(devices.c log.c policy.c profile.c record.c summary.c)
+berth_sources(devices.c file.c log.c policy.c profile.c record.c summary.c)

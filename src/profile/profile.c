@@ -118,22 +118,3 @@ berth_profile *profile_of_asset(const asset *asset, const berth_profile_desc *de
     list_files(record, asset);
     return record_finish(record, desc, error);
 }
-
-berth_profile *berth_profile_file(berth_files *files, const char *path,
-                                  const berth_profile_desc *desc, berth_error *error) {
-    const berth_profile_desc given = desc ? *desc : (berth_profile_desc){0};
-    entry_file entry;
-    if (!entry_file_open(&entry, files, path, error))
-        return NULL;
-    asset_options options = {.depth = ASSET_COSTED,
-                             .target = given.target,
-                             .variants = given.variants,
-                             .variant_count = given.variant_count};
-    asset *asset = asset_open(entry.files, entry.source, &options, error);
-    berth_profile *profile = asset ? profile_of_asset(asset, &given, error) : NULL;
-    if (profile)
-        profile_log(asset->host, profile);
-    asset_close(asset);
-    entry_file_close(&entry);
-    return profile;
-}

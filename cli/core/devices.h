@@ -1,0 +1,27 @@
+// Devices as the user names them: built in, or described in a JSON file.
+#pragma once
+
+#include "core/command.h"
+#include "core/json.h"
+
+#include <berth/profile.h>
+
+// `name` is a file if it ends in .json or has a slash. Reports its own error, which is
+// STATUS_USAGE.
+bool device_read(const arguments *arguments, const char *name, berth_device *device);
+
+// The default device with another budget.
+berth_device device_of_budget(uint64_t budget);
+
+// For the result of either.
+void device_free(berth_device *device);
+
+// Writes the members that a device file has.
+void device_write(json *json, const berth_device *device);
+
+// The block formats, such as "etc2 astc".
+typedef struct families_text {
+    char text[16];
+} families_text;
+
+families_text device_families(const berth_device *device);

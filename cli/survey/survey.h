@@ -1,0 +1,35 @@
+// The profiles of all the assets that a command line names, in files or in folders.
+#pragma once
+
+#include "core/asset_options.h"
+#include "survey/list.h"
+
+typedef struct surveyed {
+    char *shown;            // as the user would type it
+    char *path;             // for berth
+    berth_profile *profile; // NULL if there is an error
+    char *error;
+    char *log;  // the classification's lines, for a file that was named itself
+    bool named; // rather than found in a folder
+    bool is_image;
+    bool belongs; // to another asset, and so is not listed
+} surveyed;
+
+typedef struct survey {
+    const arguments *arguments;
+    const berth_profile_desc *desc;
+    berth_files *files;
+    ARRAY(surveyed) assets; // in the order named, and within a folder by path
+    ARRAY(char *) places;   // the real paths of what was named
+} survey;
+
+// False after reporting wrong usage. `desc` must outlive the survey.
+bool survey_run(survey *survey, const arguments *arguments, const char *const *paths,
+                size_t path_count, const berth_profile_desc *desc);
+void survey_free(survey *survey);
+
+// Reports an asset's error or warnings. STATUS_UNREADABLE if it failed or is incomplete.
+exit_status survey_report(const survey *survey, const surveyed *asset);
+
+// Whether a file, by berth's path for it, lies under what was named.
+bool survey_covers(const survey *survey, const char *path);

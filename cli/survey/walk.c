@@ -1,0 +1,129 @@
+#include "survey/walk.h"
+
+#include "core/pictures.h"
+#include "core/terminal.h"
+#include "survey/list.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <search.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct file_id {
+    dev_t device;
+    ino_t number;
+} file_id;
+
+static int compare_ids(const void *left, const void *right) {
+    const file_id *a = left, *b = right;
+    return a->number != b->number ? ORDER(a->number, b->number) : ORDER(a->device, b->device);
+}
+
+bool file_set_has(const file_set *set, const struct stat *file) {
+    return tfind(&(file_id){file->st_dev, file->st_ino}, &set->tree, compare_ids);
+}
+
+bool file_set_add(file_set *set, const struct stat *file) {
+    if (file_set_has(set, file))
+        return false;
+    file_id *id = must_have(malloc(sizeof *id));
+    *id = (file_id){file->st_dev, file->st_ino};
+    must_have(tsearch(id, &set->tree, compare_ids));
+    return true;
+}
+
+void file_set_free(file_set *set) {
+    while (set->tree) {
+        file_id *id = *(file_id **)set->tree;
+        tdelete(id, &set->tree, compare_ids);
+        free(id);
+    }
+}
+
+bool real_path_within(const char *path, const char *place) {
+    size_t length = strcmp(place, "/") == 0 ? 0 : strlen(place);
+    return strncmp(path, place, length) == 0 && (!path[length] || path[length] == '/');
+}
+
+static bool has_extension(const char *name, const char *const *extensions) {
+    const char *dot = strrchr(name, '.');
+    while (dot && *extensions && strcasecmp(dot + 1, *extensions) != 0)
+        extensions++;
+    return dot && *extensions;
+}
+
+static const char *const models[] = {"gltf", "glb", "vrm", "usd", "usda", "usdc", "usdz", "obj",
+                                     "fbx",  "stl", "ply", "dae", "3ds",  "3mf",  NULL};
+
+typedef ARRAY(char *) paths;
+
+typedef struct pending {
+    paths folders, links; // links go last, so that a folder is listed under its own name
+    size_t files;
+} pending;
+
+static void take_entry(folder_walk *walk, pending *pending, const char *folder,
+                       const struct dirent *entry) {
+    bool model = has_extension(entry->d_name, models);
+    bool asset = model || named_as_picture(entry->d_name);
+    if (entry->d_name[0] == '.' || (entry->d_type == DT_REG && !asset))
+        return;
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    char *path = text_format("%s%s%s", folder, slash, entry->d_name);
+    struct stat status;
+    if (entry->d_type != DT_REG && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        paths *queue = entry->d_type == DT_LNK ? &pending->links : &pending->folders;
+        list_push(queue, path);
+    } else if (asset) {
+        progress_show("files found", ++pending->files, 0);
+        walk->found(walk->user, path, model ? FOUND_MODEL : FOUND_IMAGE, NULL);
+    } else {
+        free(path);
+    }
+}
+
+// Returns why the folder cannot be listed, or NULL.
+static const char *list_folder(folder_walk *walk, pending *pending, const char *folder) {
+    struct stat status;
+    if (stat(folder, &status) == 0 && !file_set_add(&walk->seen, &status))
+        return NULL;
+    char *real = walk->boundary ? realpath(folder, NULL) : NULL;
+    bool outside = real && !real_path_within(real, walk->boundary);
+    free(real);
+    if (outside)
+        return "outside the root";
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return strerror(errno);
+    const struct dirent *entry;
+    while (errno = 0, (entry = readdir(listing)))
+        take_entry(walk, pending, folder, entry);
+    int failure = errno;
+    closedir(listing);
+    return failure ? strerror(failure) : NULL;
+}
+
+static int compare_paths(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void walk_folder(folder_walk *walk, const char *folder) {
+    pending pending = {0};
+    list_push(&pending.folders, must_have(strdup(folder)));
+    while (pending.folders.count || pending.links.count) {
+        // A whole round is sorted, so that which of two links wins never depends on the disk.
+        paths *queue = pending.folders.count ? &pending.folders : &pending.links;
+        paths round = *queue;
+        *queue = (paths){0};
+        list_sort(&round, compare_paths);
+        for (size_t i = 0; i < round.count; i++) {
+            const char *problem = list_folder(walk, &pending, round.items[i]);
+            if (problem)
+                walk->found(walk->user, round.items[i], FOUND_PROBLEM, problem);
+            else
+                free(round.items[i]);
+        }
+        free((void *)round.items);
+    }
+}

@@ -1,0 +1,35 @@
+// Finding the models and images under a folder.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/stat.h>
+
+// A set of files, by what they are rather than by name. A zeroed one is empty.
+typedef struct file_set {
+    void *tree;
+} file_set;
+
+bool file_set_add(file_set *set, const struct stat *file); // false if it was there already
+bool file_set_has(const file_set *set, const struct stat *file);
+void file_set_free(file_set *set);
+
+// Whether one real path is another, or lies under it.
+bool real_path_within(const char *path, const char *place);
+
+typedef enum found_kind {
+    FOUND_MODEL,
+    FOUND_IMAGE,
+    FOUND_PROBLEM,
+} found_kind;
+
+typedef struct folder_walk {
+    const char *boundary; // a real path that the walk does not leave, or NULL
+    file_set seen;        // folders, each of which is entered once, so that link loops end
+    // Takes over `path`. `problem` is why a folder cannot be listed.
+    void (*found)(void *user, char *path, found_kind kind, const char *problem);
+    void *user;
+} folder_walk;
+
+// Goes by extension, and passes over names that start with a dot.
+void walk_folder(folder_walk *walk, const char *folder);

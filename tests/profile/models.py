@@ -1,0 +1,35 @@
+"""Small assets for tests of the tool."""
+
+import json
+import struct
+import zlib
+
+
+def png(width, height, shade=0, speck=False):
+    """A grey PNG that is flat, but for its last pixel if `speck`."""
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    rows = bytearray((b"\0" + bytes([shade]) * width) * height)
+    rows[-1] ^= 0x80 if speck else 0
+    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIB4x", width, height, 8))
+            + chunk(b"IDAT", zlib.compress(rows, 1)) + chunk(b"IEND", b""))
+
+
+def chain_bytes(side):
+    """The cost of a square RGBA8 texture whose side is a power of two."""
+    return (4 * side * side - 1) // 3 * 4
+
+
+def gltf(vertices=3, images=(), name="mesh", indices=0):
+    """One mesh of zeros, which costs 12 bytes a vertex, and a colour texture for each URI."""
+    primitive = {"attributes": {"POSITION": 0}, **({"indices": 1} if indices else {})}
+    return json.dumps({
+        "asset": {"version": "2.0"},
+        "accessors": [{"componentType": 5126, "count": vertices, "type": "VEC3"},
+                      {"componentType": 5125, "count": indices, "type": "SCALAR"}],
+        "meshes": [{"name": name, "primitives": [primitive]}],
+        "images": [{"uri": uri} for uri in images],
+        "textures": [{"source": i} for i in range(len(images))],
+        "materials": [{"emissiveTexture": {"index": i}} for i in range(len(images))],
+    })
