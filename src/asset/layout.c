@@ -88,7 +88,9 @@ bool layout_buffers(asset *asset, berth_error *error) {
         if (stream->indices)
             choose_index_width(stream);
     }
-    stream_group *groups = mem_alloc(asset->host, (asset->attributes.count + 1) * sizeof *groups);
+    // Each attribute makes at most one group, and so does each mesh that shares another's.
+    uint64_t most = (uint64_t)asset->attributes.count + asset->meshes.count + 1;
+    stream_group *groups = mem_alloc(asset->host, most * sizeof *groups);
     if (!groups)
         return fail_memory(error);
     split_groups(asset, groups);
