@@ -15,7 +15,7 @@
 #define versionsort alphasort
 #endif
 
-static bool has_extension(const char *name, const char *const *extensions) {
+bool has_extension(const char *name, const char *const *extensions) {
     const char *dot = strrchr(name, '.');
     for (; dot && *extensions; extensions++)
         if (strcasecmp(dot + 1, *extensions) == 0)

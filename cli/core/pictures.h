@@ -10,6 +10,9 @@ typedef struct picture_list {
     size_t count, capacity;
 } picture_list;
 
+// In any letter case. `extensions` ends with NULL.
+bool has_extension(const char *name, const char *const *extensions);
+
 // Whether the name ends as an image file's, or as a pack's.
 bool named_as_picture(const char *name);
 bool named_as_pack(const char *name);

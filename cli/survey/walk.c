@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <search.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct file_id {
     dev_t device;
@@ -44,13 +43,6 @@ void file_set_free(file_set *set) {
 bool real_path_within(const char *path, const char *place) {
     size_t length = strcmp(place, "/") == 0 ? 0 : strlen(place);
     return strncmp(path, place, length) == 0 && (!path[length] || path[length] == '/');
-}
-
-static bool has_extension(const char *name, const char *const *extensions) {
-    const char *dot = strrchr(name, '.');
-    while (dot && *extensions && strcasecmp(dot + 1, *extensions) != 0)
-        extensions++;
-    return dot && *extensions;
 }
 
 static const char *const models[] = {"gltf", "glb", "vrm", "usd", "usda", "usdc", "usdz", "obj",
