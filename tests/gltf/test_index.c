@@ -1,6 +1,8 @@
 // What is made of a glTF's JSON, good and bad.
 #include "fixtures.h"
 
+#include "support/pictures.h"
+
 #include <math.h>
 
 // Three vertices of zeros, and a mesh of them.
@@ -251,10 +253,7 @@ static void bounds_are_declared_or_measured(void **state) {
 }
 
 static void write_png(const char *name, uint32_t side) {
-    size_t size;
-    uint8_t *png = glb_png(side, side, 1, &size);
-    scratch_write(name, png, size);
-    free(png);
+    scratch_write_encoded(name, png_flat(side, side, 0x11223344));
 }
 
 #define IMAGE "'textures':[{'source':0}],'images':[{'uri':'a.png'}]"

@@ -1,5 +1,6 @@
 // Costs, characters, policies and log lines, through the public API.
 #include "support/glb.h"
+#include "support/pictures.h"
 
 #include "base/arith.h"
 #include "profile/profile.h"
@@ -239,20 +240,23 @@ static void a_texture_costs_its_mips_and_only_headers_are_read(void **state) {
 }
 
 static const char *write_png(const char *name, uint32_t width, uint32_t height) {
-    size_t size;
-    uint8_t *png = glb_png(width, height, 0, &size);
-    const char *path = scratch_write(name, png, size);
-    free(png);
-    return path;
+    return scratch_write_encoded(name, png_flat(width, height, 0x112233ff));
 }
 
 static void an_image_counts_once_for_each_usage(void **state) {
     (void)state;
-    write_png("b.png", 2, 2);
+    // It has no alpha, so as a cutout it has the same mips as in colour.
+    size_t size;
+    uint8_t *png = glb_png(2, 2, 0, &size);
+    scratch_write("b.png", png, size);
+    free(png);
     glb *glb = glb_create();
     glb_material(glb, glb_texture_file(glb, "b.png"));
     glb_material(glb, glb_texture_file(glb, "./b.png"));
     glb_add(glb, "materials", "{\"occlusionTexture\":{\"index\":0}}");
+    glb_add(
+        glb, "materials",
+        "{\"alphaMode\":\"MASK\",\"pbrMetallicRoughness\":{\"baseColorTexture\":{\"index\":0}}}");
     berth_profile *profile = profile_path(glb_write(glb, "a.gltf"), NULL);
     assert_int_equal(profile->texture_count, 1);
     assert_int_equal(profile->textures[0].use_count, 2);
