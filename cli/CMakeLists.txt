@@ -12,6 +12,7 @@ target_link_libraries(berth_cli_core PUBLIC berth PkgConfig::yajl Threads::Threa
 add_subdirectory(gpu)
 
 add_executable(berth_tool
+  check.c
   commands.c
   completion.c
   cook.c
@@ -35,4 +36,5 @@ if(BERTH_GLTF AND BERTH_JPEG)
   target_compile_definitions(berth_tool PRIVATE BERTH_HAS_DEMO)
   target_link_libraries(berth_tool PRIVATE PkgConfig::libjpeg)
 endif()
+add_subdirectory(report)
 add_subdirectory(survey)

@@ -1,5 +1,6 @@
 #include "commands.h"
 
+extern const command check_command;
 extern const command completion_command;
 extern const command cook_command;
 extern const command demo_command;
@@ -14,6 +15,7 @@ extern const command view_command;
 // clang-format off
 const command *const commands[] = {
     &profile_command,
+    &check_command,
     &load_command,
     &view_command,
     &cook_command,

@@ -1,0 +1,308 @@
+// `berth check`: whether a set of assets fits a device.
+#include "core/inputs.h"
+#include "core/terminal.h"
+#include "core/text.h"
+#include "report/baseline.h"
+#include "report/page.h"
+#include "report/timeline.h"
+#include "survey/parallel.h"
+
+#include <string.h>
+
+static const option option_streaming = {"allow-streaming", OPTION_FLAG, NULL,
+                                        "accept a set whose least working size fits"};
+static const option option_each = {"each", OPTION_FLAG, NULL,
+                                   "judge the assets one by one, not as a set"};
+static const option option_baseline = {"baseline", OPTION_PATH, "FILE",
+                                       "compare with an earlier result of --json"};
+static const option option_growth = {
+    "max-growth", OPTION_TEXT, "SIZE|N%",
+    "fail if the total has grown more than this since the baseline"};
+static const option option_pixels = {"pixels", OPTION_FLAG, NULL,
+                                     "decode images too, to find those of one flat colour"};
+static const option option_top = {"top", OPTION_NUMBER, "N",
+                                  "list this many offenders and pieces of advice (default: 10)"};
+
+typedef struct check {
+    const arguments *arguments;
+    report report;
+    baseline baseline;
+    uint64_t most_growth;
+    size_t top;
+    exit_status status;
+    char *conclusion;
+} check;
+
+static bool parse_growth(const char *text, uint64_t total, uint64_t *bytes) {
+    size_t digits = strspn(text, "0123456789.");
+    if (!digits || strcmp(text + digits, "%") != 0)
+        return parse_size(text, bytes);
+    char *end;
+    long double allowed = strtold(text, &end) * (long double)total / 100;
+    *bytes = allowed < 0x1p64L ? (uint64_t)allowed : UINT64_MAX;
+    return *end == '%';
+}
+
+static exit_status read_baseline(check *check) {
+    const char *path = option_text(check->arguments, &option_baseline);
+    const char *growth = option_text(check->arguments, &option_growth);
+    check->most_growth = UINT64_MAX;
+    if (growth && !path)
+        return usage_error(check->arguments, "--max-growth needs --baseline");
+    if (growth && !parse_growth(growth, 0, &check->most_growth))
+        return usage_error(check->arguments, "--max-growth takes a size or a percentage, not '%s'",
+                           growth);
+    if (path && !baseline_read(&check->baseline, check->arguments, path))
+        return STATUS_UNREADABLE;
+    if (growth)
+        parse_growth(growth, check->baseline.total, &check->most_growth);
+    return STATUS_DONE;
+}
+
+// Reports all that could not be read, and counts it.
+static size_t report_problems(const report *report) {
+    size_t count = 0;
+    for (size_t i = 0; i < report->survey.assets.count; i++)
+        count += survey_report(&report->survey, &report->survey.assets.items[i]) != STATUS_DONE;
+    for (size_t i = 0; i < report->images.count; i++) {
+        const set_image *image = &report->images.items[i];
+        if (image->problem)
+            report_error("%s: %s: %s", report->survey.assets.items[image->asset].shown,
+                         image->texture->name, image->problem);
+        count += image->problem != NULL;
+    }
+    for (size_t i = 0; i < report->judgements.count; i++)
+        count += report->judgements.items[i].chosen && report->judgements.items[i].incomplete;
+    return count;
+}
+
+static char *explain_failure(const report *report, const judgement *judgement, verdict accepted) {
+    const char *device = judgement->device->name;
+    short_text budget = size_text(judgement->device->gpu_budget);
+    if (report->each)
+        return text_format("%zu of %zu assets %s the %s of %s.",
+                           judgement->tally[CANNOT_FIT] +
+                               (accepted == FITS_WHOLE ? judgement->tally[FITS_BY_STREAMING] : 0),
+                           report->survey.assets.count,
+                           accepted == FITS_WHOLE ? "do not fit whole in" : "cannot even stream in",
+                           budget.text, device);
+    if (judgement->verdict == CANNOT_FIT)
+        return text_format("Even streamed, the set needs %s, and %s has %s.",
+                           size_text(judgement->cost.least).text, device, budget.text);
+    return text_format("The set needs %s, and %s has %s. It would fit by streaming, which "
+                       "--allow-streaming accepts.",
+                       size_text(judgement->cost.total).text, device, budget.text);
+}
+
+static exit_status conclude(check *check) {
+    const report *report = &check->report;
+    size_t problems = report_problems(report);
+    if (problems) {
+        check->conclusion =
+            text_format("%zu %s unreadable or incomplete, so the figures may be too low.", problems,
+                        problems == 1 ? "input is" : "inputs are");
+        return STATUS_UNREADABLE;
+    }
+    verdict accepted =
+        option_given(check->arguments, &option_streaming) ? FITS_BY_STREAMING : FITS_WHOLE;
+    verdict worst = FITS_WHOLE;
+    for (size_t i = 0; i < report->options->device_count; i++) {
+        const judgement *judgement = &report->judgements.items[i];
+        worst = (verdict)larger(worst, judgement->verdict);
+        if (judgement->verdict > accepted) {
+            check->conclusion = explain_failure(report, judgement, accepted);
+            return STATUS_OVER_BUDGET;
+        }
+    }
+    uint64_t total = report->main->cost.total;
+    if (total > plus(check->baseline.total, check->most_growth)) {
+        check->conclusion = text_format(
+            "The set has grown by %s since the baseline, and %s is allowed.",
+            size_text(total - check->baseline.total).text, size_text(check->most_growth).text);
+        return STATUS_OVER_BUDGET;
+    }
+    check->conclusion = text_format("%s fits %s on %s.", report->each ? "Each asset" : "The set",
+                                    worst == FITS_WHOLE ? "whole" : "by streaming",
+                                    report->options->device_count > 1 ? "each chosen device"
+                                                                      : report->main->device->name);
+    return STATUS_DONE;
+}
+
+static void add_outcome(const void *user, json *json) {
+    const check *check = user;
+    json_bool(json, "passed", check->status == STATUS_DONE);
+    json_bool(json, "complete", check->status != STATUS_UNREADABLE);
+    json_text(json, "conclusion", check->conclusion);
+    baseline_describe(&check->baseline, json);
+}
+
+static void print_title(const char *title) {
+    printf("\n%s%s%s\n", styled(stdout, STYLE_BOLD), title, styled(stdout, STYLE_PLAIN));
+}
+
+static void print_devices(const report *report) {
+    static const char *const words[] = {"fits whole", "fits by streaming", "cannot fit"};
+    static const style styles[] = {STYLE_GOOD, STYLE_WARNING, STYLE_BAD};
+    print_title("  device           budget       whole       least  verdict");
+    for (size_t i = 0; i < report->judgements.count; i++) {
+        const judgement *judgement = &report->judgements.items[i];
+        fputs(judgement->chosen ? "* " : "  ", stdout);
+        print_padded(stdout, judgement->device->name, 12);
+        printf(" %10s  %10s  %10s  %s%s%s", size_text(judgement->device->gpu_budget).text,
+               size_text(judgement->cost.total).text, size_text(judgement->cost.least).text,
+               styled(stdout, styles[judgement->verdict]), words[judgement->verdict],
+               styled(stdout, STYLE_PLAIN));
+        if (report->each && judgement->verdict != FITS_WHOLE)
+            printf(" (%s of the assets)", count_text(judgement->tally[judgement->verdict]).text);
+        puts(judgement->incomplete ? ", but incomplete" : "");
+    }
+}
+
+static void print_more(size_t count, size_t shown) {
+    if (count > shown)
+        printf("  %10s  and %s more\n", "", count_text(count - shown).text);
+}
+
+// One line: a figure, an asset, the part of it if that has another name, and `text`.
+static void print_item(const char *figure, const char *path, const char *part, const char *text) {
+    printf("  %10s  ", figure);
+    print_text(stdout, path);
+    if (*part && strcmp(part, path) != 0) {
+        fputs(": ", stdout);
+        print_text(stdout, part);
+    }
+    printf("%s%s", *text ? " " : "", styled(stdout, STYLE_DIM));
+    print_text(stdout, text);
+    puts(styled(stdout, STYLE_PLAIN));
+}
+
+static void print_offenders(const report *report, size_t top) {
+    if (top && report->offenders.count)
+        print_title("Largest assets, and the largest part of each");
+    for (size_t i = 0; i < report->offenders.count && i < top; i++) {
+        const surveyed *asset = report->offenders.items[i];
+        uint64_t bytes, total = cost_of_asset(asset->profile).total;
+        const char *part = largest_part(asset->profile, &bytes);
+        char *share = text_format("(%s)", size_text(bytes).text);
+        print_item(size_text(total).text, asset->shown, bytes < total ? part : "",
+                   bytes < total ? share : "");
+        free(share);
+    }
+}
+
+static void print_advice(const report *report, size_t top) {
+    if (!top || !report->advice.count)
+        return;
+    print_title("Advice, by what it would save");
+    for (size_t i = 0; i < report->advice.count && i < top; i++) {
+        const advice *advice = &report->advice.items[i];
+        print_item(size_text(advice->saves).text, report->survey.assets.items[advice->asset].shown,
+                   advice->subject, advice->text);
+    }
+    print_more(report->advice.count, top);
+}
+
+static void print_change(const char *path, uint64_t before, uint64_t after, const char *note) {
+    char *figure = text_format("%c%s", after < before ? '-' : '+',
+                               size_text(after < before ? before - after : after - before).text);
+    print_item(figure, path, "", note);
+    free(figure);
+}
+
+static void print_changes(const check *check) {
+    const baseline *baseline = &check->baseline;
+    print_title("Since the baseline");
+    print_change("in all", baseline->total, check->report.main->cost.total, "");
+    for (size_t i = 0; i < baseline->changes.count && i < check->top; i++) {
+        const asset_change *change = &baseline->changes.items[i];
+        print_change(change->path, change->before, change->after,
+                     !change->before  ? "(new)"
+                     : !change->after ? "(gone)"
+                                      : "");
+    }
+    print_more(baseline->changes.count, check->top);
+}
+
+static void print_check(const check *check) {
+    const report *report = &check->report;
+    set_cost cost = report->main->cost;
+    printf("%s %s: %s of geometry and %s of textures, with shared images counted once\n",
+           count_text(report->survey.assets.count).text,
+           report->survey.assets.count == 1 ? "asset" : "assets", size_text(cost.geometry).text,
+           size_text(cost.textures).text);
+    print_devices(report);
+    print_offenders(report, check->top);
+    print_advice(report, check->top);
+    if (check->baseline.root)
+        print_changes(check);
+    bool passed = check->status == STATUS_DONE;
+    printf("\n%s%s%s ", styled(stdout, passed ? STYLE_GOOD : STYLE_BAD), passed ? "PASS" : "FAIL",
+           styled(stdout, STYLE_PLAIN));
+    print_text(stdout, check->conclusion);
+    putchar('\n');
+}
+
+static exit_status check_survey(check *check) {
+    const arguments *arguments = check->arguments;
+    const char *page = option_text(arguments, &option_html);
+    report_judge(&check->report);
+    report_advise(&check->report, option_given(arguments, &option_pixels));
+    if (page)
+        report_make_thumbnails(&check->report);
+    if (check->baseline.root)
+        baseline_compare(&check->baseline, &check->report);
+    check->status = conclude(check);
+
+    if (option_given(arguments, &option_json)) {
+        json *line = json_begin(stdout);
+        add_outcome(check, line);
+        report_describe(&check->report, line, check->top, false);
+        json_end(line);
+    } else {
+        print_check(check);
+    }
+    bool written = !page || page_write(page, &check->report, add_outcome, check);
+    free(check->conclusion);
+    report_free(&check->report);
+    return written ? check->status : STATUS_UNREADABLE;
+}
+
+static exit_status run(const arguments *arguments) {
+    asset_options options;
+    if (!asset_options_read(arguments, &options))
+        return STATUS_USAGE;
+    check check = {.arguments = arguments,
+                   .report = {.options = &options, .each = option_given(arguments, &option_each)},
+                   .top = (size_t)option_number(arguments, &option_top, 10)};
+    exit_status status = read_baseline(&check);
+    if (status == STATUS_DONE) {
+        bool surveyed = survey_run(&check.report.survey, arguments, arguments->operands,
+                                   arguments->operand_count, &options.desc);
+        status = surveyed ? check_survey(&check) : STATUS_USAGE;
+        baseline_free(&check.baseline);
+    }
+    asset_options_free(&options);
+    return status;
+}
+
+const command check_command = {
+    .name = "check",
+    .operands = "PATH...",
+    .summary = "judge whether a set of assets fits a device, and say what to change",
+    .description =
+        "Totals the models and images in the files and folders, with shared images counted once, "
+        "and gives a verdict for every device. It exits with 1 unless the set fits whole on each "
+        "--device, which may be repeated, and with 3 if anything could not be read.\n"
+        "The least working size is the largest mesh, and every texture at 64 pixels a side.",
+    .options = {&option_device, &option_budget, &option_streaming, &option_each, &option_baseline,
+                &option_growth, &option_pixels, &option_top, &option_html, &option_json,
+                &option_variant, &option_root, &option_jobs},
+    .examples = {{"berth check assets --device ios-low", "Fail unless everything fits at once."},
+                 {"berth check levels --each --allow-streaming --budget 384M",
+                  "Fail if any one level cannot even be streamed."},
+                 {"berth check assets --baseline main.json --max-growth 2%",
+                  "Fail on growth since an earlier --json."},
+                 {"berth check assets --pixels --html report.html",
+                  "Write a page to pass around."}},
+    .run = run,
+};

@@ -1,0 +1,170 @@
+// A report as JSON, for --json and for the page.
+#include "core/devices.h"
+#include "report/report.h"
+
+#include <string.h>
+
+const char *largest_part(const berth_profile *profile, uint64_t *bytes) {
+    const char *name = profile->largest_mesh;
+    *bytes = profile->largest_mesh_bytes;
+    for (size_t i = 0; i < profile->texture_count; i++) {
+        if (profile->textures[i].gpu_bytes > *bytes) {
+            *bytes = profile->textures[i].gpu_bytes;
+            name = profile->textures[i].name;
+        }
+    }
+    return name;
+}
+
+static void write_cost(json *json, set_cost cost) {
+    json_number(json, "geometry_bytes", cost.geometry);
+    json_number(json, "texture_bytes", cost.textures);
+    json_number(json, "total_bytes", cost.total);
+    json_number(json, "least_bytes", cost.least);
+}
+
+static void write_devices(const report *report, json *json) {
+    json_open_array(json, "devices");
+    for (size_t i = 0; i < report->judgements.count; i++) {
+        const judgement *judgement = &report->judgements.items[i];
+        json_open_object(json, NULL);
+        device_write(json, judgement->device);
+        json_bool(json, "chosen", judgement->chosen);
+        json_bool(json, "incomplete", judgement->incomplete);
+        json_text(json, "verdict", verdict_name(judgement->verdict));
+        write_cost(json, judgement->cost);
+        json_open_object(json, "assets");
+        for (verdict each = FITS_WHOLE; each < VERDICT_COUNT; each++)
+            json_number(json, verdict_name(each), judgement->tally[each]);
+        json_close_object(json);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_offenders(const report *report, json *json, size_t most) {
+    json_open_array(json, "offenders");
+    for (size_t i = 0; i < report->offenders.count && i < most; i++) {
+        const surveyed *asset = report->offenders.items[i];
+        uint64_t bytes;
+        json_open_object(json, NULL);
+        json_text(json, "path", asset->shown);
+        write_cost(json, cost_of_asset(asset->profile));
+        json_text(json, "largest_part", largest_part(asset->profile, &bytes));
+        json_number(json, "largest_part_bytes", bytes);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_advice(const report *report, json *json) {
+    json_open_array(json, "advice");
+    for (size_t i = 0; i < report->advice.count; i++) {
+        const advice *advice = &report->advice.items[i];
+        json_open_object(json, NULL);
+        json_text(json, "kind", advice->kind);
+        json_text(json, "path", report->survey.assets.items[advice->asset].shown);
+        json_text(json, "subject", advice->subject);
+        json_text(json, "text", advice->text);
+        json_number(json, "saves_bytes", advice->saves);
+        json_text(json, "saves_from", advice->from);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_details(const report *report, json *json, size_t asset) {
+    const berth_profile *profile = report->survey.assets.items[asset].profile;
+    json_text(json, "format", profile->format);
+    json_number(json, "meshes", profile->meshes);
+    json_number(json, "triangles", profile->triangles);
+    json_open_array(json, "verdicts");
+    for (size_t i = 0; i < report->judgements.count; i++)
+        json_number(json, NULL, report->judgements.items[i].verdicts[asset]);
+    json_close_array(json);
+    json_open_array(json, "warnings");
+    for (size_t i = 0; i < profile->warning_count; i++)
+        json_text(json, NULL, profile->warnings[i]);
+    json_close_array(json);
+    json_open_array(json, "images");
+    for (size_t i = 0; i < profile->texture_count; i++) {
+        const set_image *image = report_find_image(report, profile->textures[i].identity);
+        if (image && profile->textures[i].use_count)
+            json_number(json, NULL, (uint64_t)(image - report->images.items));
+    }
+    json_close_array(json);
+}
+
+static void write_assets(const report *report, json *json, bool with_details) {
+    json_open_array(json, "assets");
+    for (size_t i = 0; i < report->survey.assets.count; i++) {
+        const surveyed *asset = &report->survey.assets.items[i];
+        json_open_object(json, NULL);
+        json_text(json, "path", asset->shown);
+        if (asset->profile) {
+            write_cost(json, cost_of_asset(asset->profile));
+            json_text(json, "accuracy", berth_accuracy_name(asset->profile->accuracy));
+            json_text(json, "verdict", verdict_name(report->main->verdicts[i]));
+        } else {
+            json_text(json, "error", asset->error);
+        }
+        if (asset->profile && with_details)
+            write_details(report, json, i);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void write_base64(json *json, const char *key, const uint8_t *bytes, size_t size) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    char *text = must_have(calloc(size / 3 + 2, 4));
+    // Browsers need no padding.
+    for (size_t bit = 0; bit < size * 8; bit += 6) {
+        unsigned pair =
+            (unsigned)bytes[bit / 8] << 8 | (bit / 8 + 1 < size ? bytes[bit / 8 + 1] : 0U);
+        text[bit / 6] = digits[pair >> (10 - bit % 8) & 63];
+    }
+    json_text(json, key, text);
+    free(text);
+}
+
+static void write_images(const report *report, json *json) {
+    json_open_array(json, "images");
+    for (size_t i = 0; i < report->images.count; i++) {
+        const set_image *image = &report->images.items[i];
+        json_open_object(json, NULL);
+        json_text(json, "name", image->texture->name);
+        json_text(json, "format", image->texture->format);
+        json_number(json, "width", image->texture->width);
+        json_number(json, "height", image->texture->height);
+        json_number(json, "bytes", image->bytes);
+        json_number(json, "asset", image->asset);
+        json_number(json, "users", image->users);
+        if (image->problem)
+            json_text(json, "problem", image->problem);
+        if (image->thumbnail) {
+            json_number(json, "thumbnail_width", image->thumbnail_width);
+            write_base64(json, "thumbnail", image->thumbnail,
+                         (size_t)image->thumbnail_width * image->thumbnail_height * 4);
+        }
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+void report_describe(const report *report, json *json, size_t offenders, bool for_page) {
+    const judgement *main = report->main;
+    json_text(json, "device", main->device->name);
+    json_number(json, "budget_bytes", main->device->gpu_budget);
+    json_bool(json, "each", report->each);
+    json_text(json, "verdict", verdict_name(main->verdict));
+    json_number(json, "asset_count", report->survey.assets.count);
+    json_number(json, "image_count", report->images.count);
+    write_cost(json, main->cost);
+    write_devices(report, json);
+    write_offenders(report, json, offenders);
+    write_advice(report, json);
+    write_assets(report, json, for_page);
+    if (for_page)
+        write_images(report, json);
+}

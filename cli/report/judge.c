@@ -1,0 +1,247 @@
+// Totals, with shared images counted once, and verdicts.
+#include "core/terminal.h"
+#include "report/report.h"
+#include "survey/parallel.h"
+
+#include <string.h>
+
+const char *verdict_name(verdict verdict) {
+    static const char *const names[] = {"fits_whole", "fits_by_streaming", "cannot_fit"};
+    return names[verdict];
+}
+
+set_cost cost_of_asset(const berth_profile *profile) {
+    set_cost cost = {profile->geometry_bytes, profile->texture_bytes,
+                     plus(profile->geometry_bytes, profile->texture_bytes),
+                     profile->largest_mesh_bytes};
+    for (size_t i = 0; i < profile->texture_count; i++)
+        for (size_t u = 0; u < profile->textures[i].use_count; u++)
+            cost.least = plus(cost.least, profile->textures[i].uses[u].least_bytes);
+    return cost;
+}
+
+static verdict verdict_of(set_cost cost, uint64_t budget) {
+    return cost.total <= budget   ? FITS_WHOLE
+           : cost.least <= budget ? FITS_BY_STREAMING
+                                  : CANNOT_FIT;
+}
+
+typedef struct image_use {
+    const berth_profile_texture *texture;
+    const berth_texture_use *use;
+    size_t asset;
+} image_use;
+
+// Zero if the two are one texture on the GPU.
+static int compare_textures(const image_use *a, const image_use *b) {
+    int order = strcmp(a->texture->identity, b->texture->identity);
+    if (order || a->use->usage != b->use->usage)
+        return order ? order : ORDER(a->use->usage, b->use->usage);
+    return ORDER(a->use->alpha_cutoff, b->use->alpha_cutoff);
+}
+
+static int compare_uses(const void *left, const void *right) {
+    const image_use *a = left, *b = right;
+    int order = compare_textures(a, b);
+    return order ? order : ORDER(a->asset, b->asset);
+}
+
+static void add_use(set_images *images, const image_use *use, const image_use *previous) {
+    if (!previous || strcmp(use->texture->identity, previous->texture->identity) != 0)
+        list_push(images, (set_image){use->texture, use->asset});
+    set_image *image = &images->items[images->count - 1];
+    if (use->asset < image->asset) {
+        image->texture = use->texture;
+        image->asset = use->asset;
+    }
+    image->users += use->use == use->texture->uses;
+    image->usages |= 1U << use->use->usage;
+    if (!previous || compare_textures(use, previous) != 0) {
+        image->bytes = plus(image->bytes, berth_shape_bytes(use->use->shape));
+        image->least_bytes = plus(image->least_bytes, use->use->least_bytes);
+    }
+}
+
+// A profile is NULL for an asset that could not be read.
+static set_cost cost_of_set(berth_profile *const *profiles, size_t count, set_images *images) {
+    set_cost cost = {0};
+    ARRAY(image_use) uses = {0};
+    for (size_t asset = 0; asset < count; asset++) {
+        const berth_profile *profile = profiles[asset];
+        if (!profile)
+            continue;
+        cost.geometry = plus(cost.geometry, profile->geometry_bytes);
+        cost.least = larger(cost.least, profile->largest_mesh_bytes);
+        for (size_t i = 0; i < profile->texture_count; i++) {
+            const berth_profile_texture *texture = &profile->textures[i];
+            cost.textures = plus(cost.textures, texture->identity ? 0 : texture->gpu_bytes);
+            for (size_t u = 0; u < texture->use_count; u++)
+                list_push(&uses, (image_use){texture, &texture->uses[u], asset});
+        }
+    }
+    list_sort(&uses, compare_uses);
+    for (size_t i = 0; i < uses.count; i++)
+        add_use(images, &uses.items[i], i ? &uses.items[i - 1] : NULL);
+    free(uses.items);
+    for (size_t i = 0; i < images->count; i++) {
+        cost.textures = plus(cost.textures, images->items[i].bytes);
+        cost.least = plus(cost.least, images->items[i].least_bytes);
+    }
+    cost.total = plus(cost.geometry, cost.textures);
+    return cost;
+}
+
+static int compare_identity(const void *identity, const void *image) {
+    return strcmp(identity, ((const set_image *)image)->texture->identity);
+}
+
+const set_image *report_find_image(const report *report, const char *identity) {
+    if (!identity || !report->images.count)
+        return NULL;
+    return bsearch(identity, report->images.items, report->images.count, sizeof(set_image),
+                   compare_identity);
+}
+
+static bool exceeds_side(const berth_profile_texture *texture, const berth_target *target) {
+    uint64_t side = larger(texture->width, texture->height);
+    return target->max_texture_side && side > target->max_texture_side;
+}
+
+// Most assets cost the same everywhere, and need not be read again for each device.
+static bool may_differ(const berth_profile *profile, const berth_target *a, const berth_target *b) {
+    if (a->index16_only != b->index16_only && profile->largest_mesh_bytes > UINT16_MAX)
+        return true;
+    for (size_t i = 0; i < profile->texture_count; i++) {
+        const berth_profile_texture *texture = &profile->textures[i];
+        bool stored = strcmp(texture->format, "ktx2") == 0 || strcmp(texture->format, "dds") == 0;
+        bool limited = stored || exceeds_side(texture, a) || exceeds_side(texture, b);
+        if (a->single_level != b->single_level || (stored && a->families != b->families) ||
+            (limited && a->max_texture_side != b->max_texture_side))
+            return true;
+    }
+    return false;
+}
+
+typedef struct recosting {
+    const survey *survey;
+    berth_profile_desc desc;
+    berth_profile **profiles;
+    ARRAY(size_t) assets; // those that are read again
+} recosting;
+
+static void recost_one(void *user, size_t item) {
+    const recosting *work = user;
+    size_t asset = work->assets.items[item];
+    work->profiles[asset] = berth_profile_file(
+        work->survey->files, work->survey->assets.items[asset].path, &work->desc, NULL);
+}
+
+static void recost(recosting *work, judgement *judgement) {
+    const survey *survey = work->survey;
+    work->desc.target = judgement->device->target;
+    work->desc.gpu_budget = judgement->device->gpu_budget;
+    for (size_t i = 0; i < survey->assets.count; i++) {
+        work->profiles[i] = survey->assets.items[i].profile;
+        if (work->profiles[i] &&
+            may_differ(work->profiles[i], &survey->desc->target, &work->desc.target))
+            list_push(&work->assets, i);
+    }
+    run_parallel(survey->arguments, judgement->device->name, work->assets.count, recost_one, work);
+    for (size_t i = 0; i < work->assets.count; i++) {
+        const surveyed *asset = &survey->assets.items[work->assets.items[i]];
+        const berth_profile *profile = work->profiles[work->assets.items[i]];
+        if (profile && profile->accuracy <= asset->profile->accuracy)
+            continue;
+        judgement->incomplete = true;
+        for (size_t w = 0; judgement->chosen && profile && w < profile->warning_count; w++)
+            report_warning("%s, on %s: %s", asset->shown, judgement->device->name,
+                           profile->warnings[w]);
+        if (judgement->chosen && !profile)
+            report_error("%s: could not be read again", asset->shown);
+    }
+}
+
+static void judge(report *report, judgement *judgement) {
+    size_t count = report->survey.assets.count;
+    recosting work = {&report->survey, *report->survey.desc,
+                      must_have(calloc(count + 1, sizeof *work.profiles))};
+    recost(&work, judgement);
+    if (judgement == report->main) {
+        judgement->cost = cost_of_set(work.profiles, count, &report->images);
+    } else if (work.assets.count) {
+        set_images images = {0};
+        judgement->cost = cost_of_set(work.profiles, count, &images);
+        free(images.items);
+    } else {
+        judgement->cost = report->main->cost;
+    }
+
+    uint64_t budget = judgement->device->gpu_budget;
+    judgement->verdict = report->each ? FITS_WHOLE : verdict_of(judgement->cost, budget);
+    judgement->verdicts = must_have(calloc(count + 1, 1));
+    for (size_t i = 0; i < count; i++) {
+        if (!work.profiles[i])
+            continue;
+        verdict alone = verdict_of(cost_of_asset(work.profiles[i]), budget);
+        judgement->verdicts[i] = (uint8_t)alone;
+        judgement->tally[alone]++;
+        judgement->verdict = (verdict)larger(judgement->verdict, alone);
+    }
+    for (size_t i = 0; i < work.assets.count; i++)
+        berth_profile_free(work.profiles[work.assets.items[i]]);
+    free(work.assets.items);
+    free((void *)work.profiles);
+}
+
+static void list_devices(report *report) {
+    const asset_options *options = report->options;
+    for (size_t i = 0; i < options->device_count; i++)
+        list_push(&report->judgements, (judgement){&options->devices[i], .chosen = true});
+    size_t count;
+    const berth_device *built_in = berth_devices(&count);
+    for (size_t i = 0; i < count; i++) {
+        bool listed = false;
+        for (size_t given = 0; given < options->device_count; given++)
+            listed |= strcmp(options->devices[given].name, built_in[i].name) == 0;
+        if (!listed)
+            list_push(&report->judgements, (judgement){&built_in[i]});
+    }
+}
+
+static int compare_offenders(const void *left, const void *right) {
+    const surveyed *a = *(const surveyed *const *)left, *b = *(const surveyed *const *)right;
+    uint64_t first = plus(a->profile->geometry_bytes, a->profile->texture_bytes);
+    uint64_t second = plus(b->profile->geometry_bytes, b->profile->texture_bytes);
+    return first != second ? ORDER(second, first) : ORDER(a, b);
+}
+
+void report_judge(report *report) {
+    list_devices(report);
+    judgement *main = &report->judgements.items[report->options->device_count - 1];
+    report->main = main;
+    judge(report, main);
+    for (size_t i = 0; i < report->judgements.count; i++)
+        if (&report->judgements.items[i] != main)
+            judge(report, &report->judgements.items[i]);
+
+    for (size_t i = 0; i < report->survey.assets.count; i++)
+        if (report->survey.assets.items[i].profile)
+            list_push(&report->offenders, &report->survey.assets.items[i]);
+    list_sort(&report->offenders, compare_offenders);
+}
+
+void report_free(report *report) {
+    for (size_t i = 0; i < report->images.count; i++) {
+        free(report->images.items[i].thumbnail);
+        free(report->images.items[i].problem);
+    }
+    for (size_t i = 0; i < report->judgements.count; i++)
+        free(report->judgements.items[i].verdicts);
+    for (size_t i = 0; i < report->advice.count; i++)
+        free(report->advice.items[i].text);
+    free(report->images.items);
+    free(report->judgements.items);
+    free(report->advice.items);
+    free((void *)report->offenders.items);
+    survey_free(&report->survey);
+}

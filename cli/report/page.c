@@ -1,0 +1,23 @@
+#include "report/page.h"
+
+#include "core/output_file.h"
+#include "page_parts.h"
+#include "report/timeline.h"
+
+const option option_html = {"html", OPTION_PATH, "FILE", "write a self-contained report page"};
+
+bool page_write(const char *path, const report *report, void (*add)(const void *user, json *json),
+                const void *user) {
+    output_file output;
+    if (!output_open(&output, path))
+        return false;
+    fprintf(output.stream, "%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">",
+            (const char *)page_html, (const char *)page_css);
+    json *data = json_begin_for_html(output.stream);
+    report_describe(report, data, 0, true);
+    add(user, data);
+    json_end(data);
+    fprintf(output.stream, "</script>\n<script>\n%s%s%s%s</script>\n", (const char *)elements_js,
+            (const char *)treemap_js, (const char *)timeline_js, (const char *)page_js);
+    return output_commit(&output);
+}
