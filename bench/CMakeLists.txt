@@ -18,3 +18,5 @@ function(berth_bench name)
 endfunction()
 
 add_subdirectory(context)
+berth_bench(image image/main.c image/peers.c image/stb_image.c MODULES libjpeg libpng libwebp spng)
+target_include_directories(bench_image SYSTEM PRIVATE ${BERTH_STB_INCLUDE_DIR})
