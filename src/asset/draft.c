@@ -1,0 +1,63 @@
+#include "asset/draft.h"
+
+#include <stdio.h>
+#include <string.h>
+
+draft_slot draft_slot_for(berth_role role, const char *name, uint32_t image) {
+    berth_usage usage = role == BERTH_ROLE_BASE_COLOR || role == BERTH_ROLE_EMISSIVE
+                            ? BERTH_USAGE_COLOR
+                        : role == BERTH_ROLE_NORMAL ? BERTH_USAGE_NORMAL
+                                                    : BERTH_USAGE_DATA;
+    return (draft_slot){asset_binding(role, name, ASSET_NONE), image, usage};
+}
+
+uint32_t draft_finish(asset *asset, material_draft *draft, berth_error *error) {
+    berth_material material = draft->material;
+    berth_binding *bindings = mem_alloc(asset->host, draft->slots.count * sizeof *bindings);
+    bool ok = bindings || fail_memory(error);
+    for (size_t i = 0; ok && i < draft->slots.count; i++) {
+        const draft_slot *slot = &draft->slots.items[i];
+        bool cutout = material.alpha == BERTH_ALPHA_MASK && slot->usage == BERTH_USAGE_COLOR &&
+                      slot->binding.role == BERTH_ROLE_BASE_COLOR;
+        asset_texture texture = {slot->image, cutout ? BERTH_USAGE_CUTOUT : slot->usage,
+                                 material.alpha_cutoff};
+        bindings[i] = slot->binding;
+        bindings[i].texture = asset_add_texture(asset, texture, error);
+        ok = bindings[i].texture != ASSET_NONE;
+    }
+    material.bindings = bindings;
+    material.binding_count = (uint32_t)draft->slots.count;
+    uint32_t added = ok ? asset_add_material(asset, &material, error) : ASSET_NONE;
+    mem_free(asset->host, bindings);
+    array_free(asset->host, &draft->slots);
+    return added;
+}
+
+size_t folder_length(const char *name) {
+    size_t length = strlen(name);
+    bool in_package = length && name[length - 1] == ']';
+    while (length && name[length - 1] != '/' && !(in_package && name[length - 1] == '['))
+        length--;
+    return length;
+}
+
+uint32_t draft_image(asset *asset, const source *entry, source *from, const char *reference,
+                     berth_error *error) {
+    berth_error cause;
+    source *file = asset_find_file(asset, from, reference, &cause);
+    if (!file)
+        return asset_add_lost_image(asset, reference, &cause, error);
+    const char *folder = source_name(entry), *path = source_name(file);
+    size_t start = folder_length(folder), end = strlen(path), closing = strlen(folder);
+    // The brackets that close the entry's own package are no part of the name.
+    for (; closing && folder[closing - 1] == ']' && end > start; closing--)
+        end--;
+    char name[sizeof cause.message];
+    if (strncmp(path, folder, start) == 0)
+        snprintf(name, sizeof name, "%.*s", (int)(end - start), path + start);
+    else
+        snprintf(name, sizeof name, "%s", reference);
+    uint32_t image = asset_add_image(asset, file, name, error);
+    source_release(file);
+    return image;
+}

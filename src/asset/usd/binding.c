@@ -1,0 +1,165 @@
+#include "asset/usd/binding.h"
+
+#include <string.h>
+
+typedef enum membership {
+    UNSAID,
+    INCLUDED_ALONE,
+    INCLUDED_WITH_DESCENDANTS,
+    EXCLUDED,
+} membership;
+
+static void set_member(usd_bindings *bindings, const usd_path *collection, const usd_path *path,
+                       membership membership) {
+    map_value *slot = usd_pair_slot(bindings->stage->store, &bindings->members, collection, path);
+    if (slot)
+        slot->number = membership;
+}
+
+static membership member(const usd_bindings *bindings, const usd_path *collection,
+                         const usd_path *path) {
+    const void *key[] = {collection, path};
+    const map_value *found = map_find(&bindings->members, key, sizeof key);
+    return found ? (membership)found->number : UNSAID;
+}
+
+// Files the members of `part` under `collection`. Each part is marked as a member, so is read once.
+static void read_collection(usd_bindings *bindings, const usd_path *collection,
+                            const usd_path *part, uint32_t depth) {
+    usd_stage *stage = bindings->stage;
+    usd_store *store = stage->store;
+    if (member(bindings, collection, part) != UNSAID || depth > store->host->limits.nesting)
+        return;
+    set_member(bindings, collection, part, INCLUDED_ALONE);
+    const usd_prim *owner = usd_prim_at(stage, part->parent);
+    if (!owner)
+        return;
+    const char *rule =
+        usd_attribute_name(stage, owner, usd_name(store, "%s:expansionRule", part->name));
+    membership reach = usd_is(rule, "explicitOnly") ? INCLUDED_ALONE : INCLUDED_WITH_DESCENDANTS;
+    const char *root = usd_name(store, "%s:includeRoot", part->name);
+    if (usd_value_number(usd_attribute(stage, owner, root), 0) != 0)
+        set_member(bindings, collection, &store->root, reach);
+    for (int excluding = 0; excluding < 2; excluding++) {
+        usd_list paths =
+            usd_targets(stage, owner,
+                        usd_name(store, "%s:%s", part->name, excluding ? "excludes" : "includes"));
+        for (size_t i = 0; i < paths.count; i++) {
+            const usd_path *path = paths.items[i].item.path;
+            if (path->kind != PATH_PROPERTY)
+                set_member(bindings, collection, path, excluding ? EXCLUDED : reach);
+            else if (!excluding && usd_after(path->name, "collection:"))
+                read_collection(bindings, collection, path, depth + 1);
+        }
+        array_free(store->host, &paths);
+    }
+}
+
+static bool includes(const usd_bindings *bindings, const usd_path *collection,
+                     const usd_path *path) {
+    for (const usd_path *at = path; at; at = at->parent) {
+        membership said = member(bindings, collection, at);
+        if (said != UNSAID && (said != INCLUDED_ALONE || at == path))
+            return said != EXCLUDED;
+    }
+    return false;
+}
+
+// `suffix` follows "material:binding": [":collection"][":" purpose][":" the binding's own name].
+static usd_purpose purpose_of(const char *suffix) {
+    const char *named = usd_after(suffix, ":collection");
+    const char *end = named ? strrchr(named, ':') : suffix + strlen(suffix);
+    const char *start = named ? named : suffix;
+    if (!end || end == start)
+        return PURPOSE_ALL;
+    return usd_after(start, ":preview") == end ? PURPOSE_PREVIEW
+           : usd_after(start, ":full") == end  ? PURPOSE_FULL
+                                               : PURPOSE_COUNT;
+}
+
+static usd_rule read_rule(usd_bindings *bindings, const usd_prim *prim, const char *name,
+                          const char *suffix) {
+    usd_stage *stage = bindings->stage;
+    const char *strength =
+        usd_value_name(usd_property_field(stage, prim, name, FIELD_BINDING_STRENGTH));
+    usd_rule rule = {.purpose = purpose_of(suffix),
+                     .beats_descendants = usd_is(strength, "strongerThanDescendants")};
+    usd_list targets = usd_targets(stage, prim, name);
+    const usd_path *material = NULL;
+    for (size_t i = targets.count; i--;)
+        *(targets.items[i].item.path->kind == PATH_PROPERTY ? &rule.collection : &material) =
+            targets.items[i].item.path;
+    array_free(stage->store->host, &targets);
+    if (!material || rule.purpose == PURPOSE_COUNT ||
+        !rule.collection != !usd_after(suffix, ":collection"))
+        return rule;
+    if (rule.collection)
+        read_collection(bindings, rule.collection, rule.collection, 0);
+    rule.has_target = true;
+    const usd_prim *found = usd_prim_at(stage, material);
+    if (found && usd_is(found->type, "Material"))
+        rule.material = found;
+    else
+        usd_warn(stage->store, BERTH_ACCURACY_EXACT, "%s is bound as a material, but is none",
+                 usd_path_text(stage->store, material));
+    return rule;
+}
+
+static bool is_tried_sooner(const usd_rule *rule, const char *name, const usd_rule *other,
+                            const char *other_name) {
+    return rule->collection && (!other->collection || strcmp(name, other_name) < 0);
+}
+
+usd_binder usd_read_binder(usd_bindings *bindings, const usd_prim *prim, const usd_binder *outer) {
+    static const char prefix[] = "material:binding";
+    usd_store *store = bindings->stage->store;
+    usd_names names = usd_property_names(bindings->stage, prim, prefix);
+    ARRAY(usd_rule) rules = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        usd_rule rule = read_rule(bindings, prim, name, name + strlen(prefix));
+        if (!rule.has_target || !usd_spend(store, rules.count / USD_VISITS_PER_STEP) ||
+            !usd_push(store, &rules, rule))
+            continue;
+        // The names of the rules so far are kept in step with them.
+        size_t at = rules.count - 1;
+        for (; at && is_tried_sooner(&rule, name, &rules.items[at - 1], names.items[at - 1]);
+             at--) {
+            rules.items[at] = rules.items[at - 1];
+            names.items[at] = names.items[at - 1];
+        }
+        rules.items[at] = rule;
+        names.items[at] = name;
+    }
+    array_free(store->host, &names);
+    return (usd_binder){outer, rules.items, rules.count};
+}
+
+void usd_settle_rules(usd_bindings *bindings, const usd_binder *binder, const usd_path *path,
+                      usd_rule winners[PURPOSE_COUNT]) {
+    memset(winners, 0, PURPOSE_COUNT * sizeof *winners);
+    for (; binder; binder = binder->outer) {
+        bool decided[PURPOSE_COUNT] = {0};
+        usd_spend(bindings->stage->store, binder->count / USD_VISITS_PER_STEP);
+        for (size_t i = 0; i < binder->count; i++) {
+            usd_rule rule = binder->rules[i];
+            if (!rule.has_target || decided[rule.purpose] ||
+                (rule.collection && !includes(bindings, rule.collection, path)))
+                continue;
+            decided[rule.purpose] = true;
+            rule.collection = NULL;
+            if (!winners[rule.purpose].has_target || rule.beats_descendants)
+                winners[rule.purpose] = rule;
+        }
+    }
+}
+
+const usd_prim *usd_bound_material(usd_bindings *bindings, const usd_binder *binder,
+                                   const usd_path *path) {
+    usd_rule winners[PURPOSE_COUNT];
+    usd_settle_rules(bindings, binder, path, winners);
+    for (usd_purpose purpose = 0; purpose < PURPOSE_COUNT; purpose++)
+        if (winners[purpose].has_target)
+            return winners[purpose].material;
+    return NULL;
+}

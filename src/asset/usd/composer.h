@@ -1,0 +1,44 @@
+// Following a prim's arcs until its graph is whole. arcs.c runs the work and adds references and
+// payloads; classes.c adds inherits and specializes; variants.c chooses variants.
+#pragma once
+
+#include "asset/usd/graph.h"
+#include "asset/usd/list.h"
+
+// A node's classes are still to be repeated in its parent's layers.
+#define PENDING_IMPLIED (1U << FIELD_IGNORED)
+
+typedef struct usd_composer {
+    usd_store *store;
+    usd_graph *graph;
+    bool *choices_used; // one for each of the host's variant choices
+    // While composing the ancestors of an arc's target: who waits for them, and that arc.
+    const struct usd_composer *outer;
+    const usd_node *outer_arc;
+    uint32_t depth; // arcs that lead here
+} usd_composer;
+
+// Follows every pending arc.
+void usd_compose(const usd_composer *composer);
+
+// The graph of a stack's root, from which all its prims descend.
+void usd_root_graph(usd_store *store, const usd_stack *stack, usd_graph *graph);
+
+// The rest is shared by the three files.
+
+static inline usd_node *usd_node_at(const usd_composer *composer, uint32_t index) {
+    return &composer->graph->nodes.items[index];
+}
+
+// One kind of arc, as all the node's layers leave it.
+usd_list usd_node_arcs(const usd_composer *composer, uint32_t node, usd_field field);
+
+// Adds a node with what its ancestors bring. NODE_NONE if it would close a cycle, and on failure.
+uint32_t usd_add_arc(const usd_composer *composer, usd_node node);
+
+void usd_add_classes(const usd_composer *composer, uint32_t node, usd_field field);
+void usd_note_classes(const usd_composer *composer, uint32_t added);
+void usd_imply_classes(const usd_composer *composer, uint32_t node);
+
+// Adds the strongest variant that has a selection and is not there yet. False if there is none.
+bool usd_add_variant(const usd_composer *composer);

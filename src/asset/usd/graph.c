@@ -1,0 +1,217 @@
+#include "asset/usd/graph.h"
+
+#include "base/arith.h"
+
+enum {
+    MOST_NODES = UINT16_MAX, // OpenUSD's own bound
+    ARC_FIELDS = (1 << FIELD_SELECTIONS) - 1,
+};
+
+const usd_path *usd_map_up(usd_store *store, const usd_mapping *mapping, const usd_path *path) {
+    const usd_path *source = mapping->source->plain, *target = mapping->target->plain;
+    path = path->plain;
+    if (!usd_path_within(path, source))
+        return mapping->keeps_others && !usd_path_within(path, target) ? path : NULL;
+    return source == target ? path : usd_path_move(store, path, source, target);
+}
+
+const usd_path *usd_map_down(usd_store *store, const usd_mapping *mapping, const usd_path *path) {
+    if (mapping->source->kind == PATH_VARIANT)
+        return usd_path_within(path, mapping->target)
+                   ? usd_path_move(store, path, mapping->target, mapping->source)
+                   : path;
+    usd_mapping inverse = {mapping->target, mapping->source, mapping->keeps_others};
+    return usd_map_up(store, &inverse, path);
+}
+
+// The node after `at` in a walk of the tree under `top`, parents first.
+static uint32_t walk_on(const usd_node *nodes, uint32_t top, uint32_t at, bool enter) {
+    if (enter && nodes[at].first_child != NODE_NONE)
+        return nodes[at].first_child;
+    while (at != top && nodes[at].next_sibling == NODE_NONE)
+        at = nodes[at].parent;
+    return at == top ? NODE_NONE : nodes[at].next_sibling;
+}
+
+static void rank_nodes(usd_store *store, usd_graph *graph) {
+    usd_spend(store, graph->nodes.count / USD_VISITS_PER_STEP);
+    uint32_t rank = 0;
+    for (uint32_t at = 0; at != NODE_NONE; at = walk_on(graph->nodes.items, 0, at, true))
+        graph->nodes.items[at].rank = rank++;
+}
+
+// By the kind of arc, then the nearer ancestor, then the stronger origin, then the order written.
+static bool outranks(const usd_node *nodes, const usd_node *node, const usd_node *sibling) {
+    if (node->arc != sibling->arc)
+        return node->arc < sibling->arc;
+    if (node->age != sibling->age)
+        return node->age < sibling->age;
+    if (node->origin != sibling->origin)
+        return nodes[node->origin].rank < nodes[sibling->origin].rank;
+    return node->number < sibling->number;
+}
+
+static bool make_room(usd_store *store, usd_graph *graph, size_t more) {
+    if (graph->nodes.count + more > MOST_NODES)
+        return usd_fail(store, BERTH_ERROR_LIMIT, "a prim is composed from more than %d arcs",
+                        MOST_NODES);
+    return usd_spend(store, more) &&
+           (array_reserve(store->host, &graph->nodes, graph->nodes.count + more) ||
+            usd_fail_memory(store));
+}
+
+uint32_t usd_graph_add(usd_store *store, usd_graph *graph, usd_node node) {
+    if (!make_room(store, graph, 1))
+        return NODE_NONE;
+    usd_node *nodes = graph->nodes.items;
+    uint32_t added = (uint32_t)graph->nodes.count, visits = 0;
+    node.first_child = node.next_sibling = NODE_NONE;
+    if (added) {
+        if (usd_is_class_arc(node.arc))
+            rank_nodes(store, graph);
+        uint32_t *link = &nodes[node.parent].first_child;
+        for (; *link != NODE_NONE && !outranks(nodes, &node, &nodes[*link]); visits++)
+            link = &nodes[*link].next_sibling;
+        node.next_sibling = *link;
+        *link = added;
+    }
+    usd_spend(store, visits / USD_VISITS_PER_STEP);
+    nodes[graph->nodes.count++] = node;
+    return added;
+}
+
+static uint32_t shifted(uint32_t index, uint32_t by) {
+    return index == NODE_NONE ? index : index + by;
+}
+
+uint32_t usd_graph_graft(usd_store *store, usd_graph *graph, usd_node root,
+                         const usd_graph *branch) {
+    uint32_t first = usd_graph_add(store, graph, root);
+    if (first == NODE_NONE || !make_room(store, graph, branch->nodes.count))
+        return NODE_NONE;
+    graph->nodes.items[first].first_child = shifted(branch->nodes.items[0].first_child, first);
+    for (size_t i = 1; i < branch->nodes.count; i++) {
+        usd_node node = branch->nodes.items[i];
+        node.parent += first;
+        node.origin += first;
+        node.first_child = shifted(node.first_child, first);
+        node.next_sibling = shifted(node.next_sibling, first);
+        graph->nodes.items[graph->nodes.count++] = node;
+    }
+    return first;
+}
+
+void usd_node_survey(usd_store *store, usd_node *node) {
+    node->has_specs = false;
+    node->fields = 0;
+    usd_spend(store, node->stack->count / USD_VISITS_PER_STEP);
+    for (size_t i = 0; i < node->stack->count && !node->inert; i++) {
+        const usd_spec *spec = usd_find_spec(store, node->stack->layers[i], node->path);
+        node->has_specs |= spec != NULL;
+        node->fields |= spec ? spec->fields : 0;
+    }
+    node->pending = node->fields & ARC_FIELDS;
+}
+
+// Drops the nodes that neither have opinions nor lead to one that does.
+static void prune_graph(usd_graph *graph) {
+    usd_node *nodes = graph->nodes.items;
+    uint32_t count = (uint32_t)graph->nodes.count, kept = 0;
+    for (uint32_t i = 0; i < count; i++)
+        nodes[i].rank = !i || nodes[i].has_specs;
+    for (uint32_t i = count - 1; i; i--)
+        if (nodes[i].rank)
+            nodes[nodes[i].parent].rank = nodes[nodes[i].origin].rank = true;
+    for (uint32_t i = 0; i < count; i++)
+        nodes[i].rank = nodes[i].rank ? kept++ : NODE_NONE;
+    if (kept == count)
+        return;
+
+    // Links are renumbered while the dropped nodes, through which they lead, are still there.
+    for (uint32_t i = 0; i < count; i++) {
+        if (nodes[i].rank == NODE_NONE)
+            continue;
+        uint32_t *links[] = {&nodes[i].first_child, &nodes[i].next_sibling, &nodes[i].parent,
+                             &nodes[i].origin};
+        for (size_t k = 0; k < COUNT_OF(links); k++) {
+            uint32_t to = *links[k];
+            while (to != NODE_NONE && nodes[to].rank == NODE_NONE)
+                to = nodes[to].next_sibling;
+            *links[k] = to == NODE_NONE ? to : nodes[to].rank;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (nodes[i].rank != NODE_NONE)
+            nodes[nodes[i].rank] = nodes[i];
+    graph->nodes.count = kept;
+}
+
+void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *name, bool prune,
+                       usd_graph *child) {
+    if (!make_room(store, child, parent->nodes.count) || !parent->nodes.count)
+        return;
+    for (size_t i = 0; i < parent->nodes.count; i++) {
+        usd_node *node = &child->nodes.items[child->nodes.count++];
+        *node = parent->nodes.items[i];
+        node->path = usd_path_append(store, node->path, PATH_PRIM, name);
+        node->age++;
+        node->pending = 0;
+        if (node->has_specs)
+            usd_node_survey(store, node);
+    }
+    if (prune)
+        prune_graph(child);
+}
+
+// The arc that was written, of which this one is an echo; `*echoes` tells how far removed.
+static uint32_t first_origin(const usd_node *nodes, uint32_t at, uint32_t *echoes) {
+    for (*echoes = 0; nodes[at].origin != nodes[at].parent; ++*echoes)
+        at = nodes[at].origin;
+    return at;
+}
+
+static bool are_nested(const usd_node *nodes, uint32_t a, uint32_t b) {
+    uint32_t inner = MAX(a, b), outer = MIN(a, b);
+    while (inner > outer)
+        inner = nodes[inner].parent;
+    return inner == outer;
+}
+
+static bool specializes_sooner(const usd_node *nodes, uint32_t a, uint32_t b) {
+    uint32_t a_echoes, b_echoes;
+    uint32_t a_first = first_origin(nodes, a, &a_echoes),
+             b_first = first_origin(nodes, b, &b_echoes);
+    if (nodes[a].age != nodes[b].age && !are_nested(nodes, a_first, b_first))
+        return nodes[a].age < nodes[b].age;
+    if (a_first != b_first)
+        return nodes[a_first].rank < nodes[b_first].rank;
+    return a_echoes != b_echoes ? a_echoes > b_echoes : nodes[a].rank < nodes[b].rank;
+}
+
+// What is specialized is weaker than everything else, wherever in the tree it hangs.
+void usd_graph_order(usd_store *store, usd_graph *graph, usd_node_order *order) {
+    const usd_node *nodes = graph->nodes.items;
+    size_t count = graph->nodes.count;
+    order->count = 0;
+    if (!count || !(array_reserve(store->host, order, count * 2) || usd_fail_memory(store)))
+        return;
+    rank_nodes(store, graph);
+    uint32_t *tops = order->items + count, top_count = 1;
+    tops[0] = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        if (nodes[i].arc != FIELD_SPECIALIZES || !usd_spend(store, top_count))
+            continue;
+        uint32_t at = top_count++;
+        for (; at > 1 && specializes_sooner(nodes, i, tops[at - 1]); at--)
+            tops[at] = tops[at - 1];
+        tops[at] = i;
+    }
+    for (uint32_t i = 0; i < top_count; i++) {
+        for (uint32_t at = tops[i]; at != NODE_NONE;) {
+            bool belongs = at == tops[i] || nodes[at].arc != FIELD_SPECIALIZES;
+            if (belongs)
+                order->items[order->count++] = at;
+            at = walk_on(nodes, tops[i], at, belongs);
+        }
+    }
+}

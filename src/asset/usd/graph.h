@@ -1,0 +1,64 @@
+// The tree of places that hold opinions about one prim, joined by composition arcs.
+#pragma once
+
+#include "asset/usd/layer.h"
+
+#define NODE_NONE UINT32_MAX
+
+// Carries paths from a node's namespace to its parent's: `source` and all below it become
+// `target`. Other paths keep their names if `keeps_others` is set, and are lost if not.
+typedef struct usd_mapping {
+    const usd_path *source, *target;
+    bool keeps_others;
+} usd_mapping;
+
+// A node's parent and origin come before it in the graph.
+typedef struct usd_node {
+    const usd_stack *stack;
+    const usd_path *path;
+    usd_mapping mapping;
+    usd_item written;     // the arc as it was written; for a variant, the set and the choice
+    const usd_path *view; // scratch
+    uint32_t parent, first_child, next_sibling; // siblings are in order of strength
+    uint32_t origin;  // the class that implied this one, or else the parent
+    uint32_t number;  // in the list that gave the arc
+    uint32_t rank;    // scratch
+    uint32_t fields;  // of all its specs
+    uint32_t pending; // a bit for each field that is still to be followed
+    uint32_t age;     // levels of namespace below the prim on which the arc was written
+    usd_field arc;    // FIELD_IGNORED for the root
+    bool has_specs;
+    bool inert; // it only holds its place
+} usd_node;
+
+typedef struct usd_graph {
+    ARRAY(usd_node) nodes;
+} usd_graph;
+
+typedef ARRAY(uint32_t) usd_node_order;
+
+static inline bool usd_is_class_arc(usd_field arc) {
+    return arc == FIELD_INHERITS || arc == FIELD_SPECIALIZES;
+}
+
+// NULL for a path that has no counterpart. Going up drops variants from the path.
+const usd_path *usd_map_up(usd_store *store, const usd_mapping *mapping, const usd_path *path);
+const usd_path *usd_map_down(usd_store *store, const usd_mapping *mapping, const usd_path *path);
+
+// Adds a node among its parent's children, by strength. NODE_NONE on failure.
+uint32_t usd_graph_add(usd_store *store, usd_graph *graph, usd_node node);
+
+// Adds every node of `branch` below the parent that `root` names; `root` replaces its first.
+uint32_t usd_graph_graft(usd_store *store, usd_graph *graph, usd_node root,
+                         const usd_graph *branch);
+
+// Looks up the node's specs, and marks the arcs in them as pending.
+void usd_node_survey(usd_store *store, usd_node *node);
+
+// The graph that a child has from its parent's arcs alone. Branches without opinions are dropped
+// if `prune` is set.
+void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *name, bool prune,
+                       usd_graph *child);
+
+// All nodes, strongest first.
+void usd_graph_order(usd_store *store, usd_graph *graph, usd_node_order *order);

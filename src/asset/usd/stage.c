@@ -1,0 +1,284 @@
+#include "asset/usd/stage.h"
+
+#include "asset/usd/composer.h"
+#include "base/arith.h"
+
+// One of the arcs that make instances alike.
+typedef struct instance_arc {
+    const usd_stack *stack;
+    const usd_path *path;
+    double offset, scale;
+    uint64_t kind;
+} instance_arc;
+
+static void gather_specs(usd_store *store, usd_prim *prim) {
+    usd_node_order order = {0};
+    usd_graph_order(store, &prim->graph, &order);
+    for (size_t i = 0; i < order.count; i++) {
+        const usd_node *node = &prim->graph.nodes.items[order.items[i]];
+        for (size_t k = 0; k < node->stack->count && node->has_specs; k++) {
+            const usd_spec *spec = usd_find_spec(store, node->stack->layers[k], node->path);
+            if (spec && usd_spend(store, 1))
+                (void)usd_push(store, &prim->specs, (usd_opinions){spec, order.items[i]});
+        }
+    }
+    array_free(store->host, &order);
+}
+
+const usd_value *usd_prim_field(const usd_prim *prim, usd_field field) {
+    const usd_value *value = NULL;
+    for (size_t i = 0; i < prim->specs.count && !value; i++)
+        value = usd_field_of(prim->specs.items[i].spec, field);
+    return value;
+}
+
+static bool is_inherited_directly(const usd_prim *prim, uint32_t at) {
+    const usd_node *nodes = prim->graph.nodes.items;
+    while (at && (nodes[at].arc != FIELD_INHERITS || nodes[at].age))
+        at = nodes[at].parent;
+    return at;
+}
+
+// The strongest "def" or "class" decides, but inheriting a class does not make one.
+static bool is_concrete(const usd_prim *prim) {
+    for (size_t i = 0; i < prim->specs.count; i++) {
+        const usd_opinions *opinions = &prim->specs.items[i];
+        const char *specifier = usd_value_name(usd_field_of(opinions->spec, FIELD_SPECIFIER));
+        if (usd_is(specifier, "def"))
+            return true;
+        if (usd_is(specifier, "class") && !is_inherited_directly(prim, opinions->node))
+            return false;
+    }
+    return false;
+}
+
+static const char *type_of(const usd_prim *prim) {
+    for (size_t i = 0; i < prim->specs.count; i++) {
+        const char *type = usd_value_name(usd_field_of(prim->specs.items[i].spec, FIELD_TYPE));
+        if (type && *type && !usd_is(type, "__AnyType__"))
+            return type;
+    }
+    return "";
+}
+
+static usd_prim *new_kept_prim(usd_stage *stage) {
+    usd_prim *prim = usd_alloc(stage->store, sizeof *prim);
+    return prim && usd_push(stage->store, &stage->kept, prim) ? prim : NULL;
+}
+
+// Whether the node is, or hangs under, an arc written on the prim itself.
+static bool is_shared(const usd_node *nodes, uint32_t at) {
+    while (at && nodes[at].age)
+        at = nodes[at].parent;
+    return at;
+}
+
+// The same whatever the order of the selections.
+static uint64_t hash_selections(usd_store *store, const usd_prim *prim) {
+    map seen = {0};
+    uint64_t sum = 0;
+    for (size_t i = 0; i < prim->specs.count; i++) {
+        const usd_value *selections = usd_field_of(prim->specs.items[i].spec, FIELD_SELECTIONS);
+        for (uint32_t k = 0; k < usd_item_count(selections) && usd_spend(store, 1); k++) {
+            const char *pair[] = {selections->items[k].name, selections->items[k].choice};
+            map_value *slot = usd_pair_slot(store, &seen, pair[0], NULL);
+            if (slot && !slot->number++)
+                sum += hash_bytes(pair, sizeof pair);
+        }
+    }
+    map_free(store->host, &seen);
+    return sum;
+}
+
+// The prim as its own arcs alone make it.
+static usd_prim *make_prototype(usd_stage *stage, const usd_prim *instance) {
+    usd_prim *prototype = new_kept_prim(stage);
+    if (!prototype)
+        return NULL;
+    *prototype = (usd_prim){.path = instance->path, .type = "", .active = true, .concrete = true};
+    const usd_node *nodes = instance->graph.nodes.items;
+    for (uint32_t i = 0; i < instance->graph.nodes.count; i++) {
+        usd_node node = nodes[i];
+        node.inert |= !is_shared(nodes, i);
+        node.has_specs &= !node.inert;
+        if (!usd_push(stage->store, &prototype->graph.nodes, node))
+            return NULL;
+    }
+    gather_specs(stage->store, prototype);
+    return prototype;
+}
+
+// NULL for a prim that has no arc to share.
+static const usd_prim *find_prototype(usd_stage *stage, usd_prim *prim) {
+    usd_store *store = stage->store;
+    ARRAY(instance_arc) key = {0};
+    usd_node_order order = {0};
+    usd_graph_order(store, &prim->graph, &order);
+    for (size_t i = 0; i < order.count; i++) {
+        const usd_node *node = &prim->graph.nodes.items[order.items[i]];
+        if (node->has_specs && is_shared(prim->graph.nodes.items, order.items[i]))
+            (void)usd_push(store, &key,
+                           (instance_arc){node->stack, node->path, node->written.offset,
+                                          node->written.scale, node->arc});
+    }
+    const usd_prim *prototype = NULL;
+    if (key.count && usd_push(store, &key, (instance_arc){.kind = hash_selections(store, prim)})) {
+        map_value *slot =
+            map_insert(store->host, &stage->prototypes, key.items, key.count * sizeof *key.items);
+        if (slot && !slot->pointer)
+            slot->pointer = make_prototype(stage, prim);
+        prototype = slot || usd_fail_memory(store) ? slot->pointer : NULL;
+    }
+    array_free(store->host, &order);
+    array_free(store->host, &key);
+    return prototype;
+}
+
+void usd_prim_open(usd_stage *stage, const usd_prim *parent, const char *name, usd_prim *prim) {
+    usd_store *store = stage->store;
+    parent = OR_DEFAULT(parent->prototype, parent);
+    *prim = (usd_prim){.path = usd_path_append(store, parent->path, PATH_PRIM, name)};
+    usd_graph_descend(store, &parent->graph, name, true, &prim->graph);
+    usd_compose(&(usd_composer){store, &prim->graph, stage->choices_used});
+    gather_specs(store, prim);
+    prim->type = type_of(prim);
+    prim->concrete = is_concrete(prim);
+    prim->active = prim->specs.count && !store->failed &&
+                   usd_value_number(usd_prim_field(prim, FIELD_ACTIVE), 1) != 0;
+    if (prim->active && usd_value_number(usd_prim_field(prim, FIELD_INSTANCEABLE), 0) != 0)
+        prim->prototype = find_prototype(stage, prim);
+}
+
+void usd_prim_close(usd_stage *stage, usd_prim *prim) {
+    array_free(stage->store->host, &prim->graph.nodes);
+    array_free(stage->store->host, &prim->specs);
+}
+
+const usd_prim *usd_prim_at(usd_stage *stage, const usd_path *path) {
+    if (!path->parent)
+        return &stage->root;
+    const usd_prim *parent = path->kind == PATH_PRIM ? usd_prim_at(stage, path->parent) : NULL;
+    if (!parent || !usd_spend(stage->store, 1))
+        return NULL;
+    parent = OR_DEFAULT(parent->prototype, parent);
+    map_value *slot = usd_pair_slot(stage->store, &stage->by_path, parent, path->name);
+    if (slot && !slot->pointer && (slot->pointer = new_kept_prim(stage)) != NULL)
+        usd_prim_open(stage, parent, path->name, slot->pointer);
+    const usd_prim *prim = slot ? slot->pointer : NULL;
+    return prim && prim->active ? prim : NULL;
+}
+
+void usd_stage_open(usd_stage *stage, usd_store *store, const usd_stack *layers) {
+    *stage = (usd_stage){
+        .store = store,
+        .root = {.path = &store->root, .type = "", .active = true, .concrete = true},
+        .choices_used = usd_alloc(store, store->asset->options.variant_count * sizeof(bool))};
+    usd_root_graph(store, layers, &stage->root.graph);
+    gather_specs(store, &stage->root);
+}
+
+void usd_stage_close(usd_stage *stage) {
+    const berth_host *host = stage->store->host;
+    for (size_t i = 0; i < stage->kept.count; i++)
+        usd_prim_close(stage, stage->kept.items[i]);
+    usd_prim_close(stage, &stage->root);
+    array_free(host, &stage->kept);
+    map_free(host, &stage->by_path);
+    map_free(host, &stage->prototypes);
+}
+
+// In the order written, from the weakest layer up.
+static usd_names list_names(usd_store *store, const usd_prim *prim, const char *prefix) {
+    usd_names names = {0};
+    map seen = {0};
+    for (size_t i = prim->specs.count; i-- && !store->failed;) {
+        const usd_spec *spec = prim->specs.items[i].spec;
+        size_t first = names.count, visits = 0;
+        for (spec = prefix ? spec->properties : spec->children; spec; spec = spec->next, visits++) {
+            if (prefix && !usd_after(spec->name, prefix))
+                continue;
+            map_value alone = {0};
+            map_value *slot =
+                prim->specs.count > 1 ? usd_pair_slot(store, &seen, spec->name, NULL) : &alone;
+            if (slot && !slot->number++ && usd_spend(store, 1))
+                (void)usd_push(store, &names, spec->name);
+        }
+        usd_spend(store, visits / USD_VISITS_PER_STEP);
+        for (size_t last = names.count; first + 1 < last; first++) {
+            const char *name = names.items[--last];
+            names.items[last] = names.items[first];
+            names.items[first] = name;
+        }
+    }
+    map_free(store->host, &seen);
+    return names;
+}
+
+usd_names usd_child_names(usd_stage *stage, const usd_prim *prim) {
+    return list_names(stage->store, OR_DEFAULT(prim->prototype, prim), NULL);
+}
+
+usd_names usd_property_names(usd_stage *stage, const usd_prim *prim, const char *prefix) {
+    return list_names(stage->store, prim, prefix);
+}
+
+// The first opinion on either field, strongest first.
+static const usd_value *strongest(usd_stage *stage, const usd_prim *prim, const char *name,
+                                  usd_field field, usd_field other) {
+    const char *known = usd_known_name(stage->store, name);
+    usd_spend(stage->store, prim->specs.count / USD_VISITS_PER_STEP);
+    for (size_t i = 0; known && i < prim->specs.count; i++) {
+        const usd_spec *spec = usd_find_property(stage->store, prim->specs.items[i].spec, known);
+        if (spec && spec->fields & (1U << field | 1U << other))
+            return usd_field_of(spec, spec->fields >> field & 1 ? field : other);
+    }
+    return NULL;
+}
+
+const usd_value *usd_property_field(usd_stage *stage, const usd_prim *prim, const char *name,
+                                    usd_field field) {
+    return strongest(stage, prim, name, field, field);
+}
+
+const usd_value *usd_attribute(usd_stage *stage, const usd_prim *prim, const char *name) {
+    const usd_value *timed = strongest(stage, prim, name, FIELD_FIRST_SAMPLE, FIELD_DEFAULT);
+    const usd_value *value = timed ? usd_property_field(stage, prim, name, FIELD_DEFAULT) : NULL;
+    if (!value || value->storage == VALUE_BLOCKED)
+        value = timed;
+    return value && value->storage != VALUE_BLOCKED ? value : NULL;
+}
+
+const char *usd_attribute_name(usd_stage *stage, const usd_prim *prim, const char *name) {
+    return usd_value_name(usd_attribute(stage, prim, name));
+}
+
+static const usd_path *map_to_stage(usd_store *store, const usd_translator *from,
+                                    const usd_path *path) {
+    const usd_node *nodes = from->context;
+    path = path->plain;
+    for (uint32_t at = from->index; at && path; at = nodes[at].parent)
+        path = usd_map_up(store, &nodes[at].mapping, path);
+    return path;
+}
+
+usd_list usd_targets(usd_stage *stage, const usd_prim *prim, const char *name) {
+    usd_list list = {0};
+    const char *known = usd_known_name(stage->store, name);
+    usd_spend(stage->store, prim->specs.count / USD_VISITS_PER_STEP);
+    for (size_t i = known ? prim->specs.count : 0; i--;) {
+        const usd_opinions *opinions = &prim->specs.items[i];
+        const usd_spec *spec = usd_find_property(stage->store, opinions->spec, known);
+        if (spec)
+            usd_list_apply(
+                stage->store, &list, spec, FIELD_TARGETS,
+                &(usd_translator){map_to_stage, prim->graph.nodes.items, opinions->node});
+    }
+    return list;
+}
+
+const usd_path *usd_first_target(usd_stage *stage, const usd_prim *prim, const char *name) {
+    usd_list targets = usd_targets(stage, prim, name);
+    const usd_path *first = targets.count ? targets.items[0].item.path : NULL;
+    array_free(stage->store->host, &targets);
+    return first;
+}
