@@ -2,23 +2,12 @@
 
 #include "base/arith.h"
 
-void usd_root_graph(usd_store *store, const usd_stack *stack, usd_graph *graph) {
-    usd_graph_add(store, graph,
-                  (usd_node){.stack = stack,
-                             .path = &store->root,
-                             .parent = NODE_NONE,
-                             .origin = NODE_NONE,
-                             .arc = FIELD_IGNORED,
-                             .has_specs = true});
-}
-
-usd_list usd_node_arcs(const usd_composer *composer, uint32_t node, usd_field field) {
-    const usd_node *site = usd_node_at(composer, node);
+usd_list usd_arcs_at(usd_store *store, const usd_stack *stack, const usd_path *path,
+                     usd_field field) {
     usd_list list = {0};
-    for (size_t i = site->stack->count; i--;) {
-        const usd_spec *spec = usd_find_spec(composer->store, site->stack->layers[i], site->path);
-        usd_list_apply(composer->store, &list, spec, field, NULL);
-    }
+    usd_spend(store, stack->count / USD_VISITS_PER_STEP);
+    for (size_t i = stack->count; i--;)
+        usd_list_apply(store, &list, usd_find_spec(store, stack->layers[i], path), field, NULL);
     return list;
 }
 
@@ -26,23 +15,41 @@ static const char *stack_name(const usd_stack *stack) {
     return source_name(stack->layers[0]->file);
 }
 
-// Whether a node above `parent` is the target, lies within it or holds it.
-static bool closes_cycle(const usd_composer *composer, uint32_t parent, const usd_node *target) {
-    for (uint32_t at = parent; at != NODE_NONE; at = usd_node_at(composer, at)->parent) {
-        const usd_node *above = usd_node_at(composer, at);
-        if (above->stack == target->stack && (usd_path_within(above->path, target->path) ||
-                                              usd_path_within(target->path, above->path)))
-            return true;
-    }
-    return false;
+// What `path` will have become once the graph has descended to the target that is waited for.
+static const usd_path *as_seen_outside(const usd_composer *composer, const usd_path *path) {
+    return usd_path_move(composer->store, composer->outer_arc->path, usd_node_at(composer, 0)->path,
+                         path);
 }
 
-static bool is_awaited(const usd_composer *composer, const usd_node *target) {
-    for (; composer->outer; composer = composer->outer)
-        if (composer->outer_arc->stack == target->stack &&
-            composer->outer_arc->path == target->path)
-            return true;
-    return false;
+// Whether a node above the arc is its target, lies within it or holds it.
+static bool closes_cycle(const usd_composer *composer, const usd_node *arc) {
+    const usd_path *path = arc->path;
+    for (uint32_t at = arc->parent;; composer = composer->outer) {
+        for (; at != NODE_NONE; at = usd_node_at(composer, at)->parent) {
+            const usd_node *above = usd_node_at(composer, at);
+            if (above->stack == arc->stack &&
+                (usd_path_within(above->path, path) || usd_path_within(path, above->path)))
+                return true;
+        }
+        if (!composer->outer)
+            return false;
+        path = as_seen_outside(composer, path);
+        at = composer->outer_arc->parent;
+    }
+}
+
+static bool is_repeat(const usd_composer *composer, const usd_node *arc) {
+    for (const usd_path *path = arc->path;; composer = composer->outer) {
+        usd_spend(composer->store, composer->graph->nodes.count / USD_VISITS_PER_STEP);
+        for (uint32_t i = 0; i < composer->graph->nodes.count; i++) {
+            const usd_node *node = usd_node_at(composer, i);
+            if (node->stack == arc->stack && node->path == path && !node->inert)
+                return true;
+        }
+        if (!composer->outer)
+            return false;
+        path = as_seen_outside(composer, path);
+    }
 }
 
 static void report_cycle(const usd_composer *composer, const usd_node *arc) {
@@ -55,48 +62,43 @@ static void report_cycle(const usd_composer *composer, const usd_node *arc) {
                  usd_path_text(store, arc->path), stack_name(arc->stack));
 }
 
-// The graph that `path` has from the arcs of its ancestors.
-static void descend_to(const usd_composer *ancestors, const usd_path *path, usd_graph *graph) {
-    usd_store *store = ancestors->store;
-    if (!path->parent) {
-        usd_root_graph(store, ancestors->outer_arc->stack, graph);
-        return;
+// Composes `path` and, first, its ancestors back to the root or to a variant.
+static void compose_target(const usd_composer *composer, const usd_path *path) {
+    usd_store *store = composer->store;
+    if (!path->parent || path->kind == PATH_VARIANT) {
+        usd_start_graph(store, composer->outer_arc->stack, path, composer->graph);
+    } else {
+        usd_graph parent = {0};
+        usd_composer ancestor = *composer;
+        ancestor.graph = &parent;
+        compose_target(&ancestor, path->parent);
+        if (usd_graph_is_instance(store, &parent))
+            usd_graph_keep_shared(&parent);
+        usd_graph_descend(store, &parent, path->name, false, composer->graph);
+        array_free(store->host, &parent.nodes);
     }
-    usd_graph parent = {0};
-    usd_composer composer = *ancestors;
-    composer.graph = &parent;
-    descend_to(ancestors, path->parent, &parent);
-    usd_compose(&composer);
-    usd_graph_descend(store, &parent, path->name, false, graph);
-    array_free(store->host, &parent.nodes);
+    if (path->parent)
+        usd_compose(composer);
 }
 
 // Adds the target of an arc that is not a root prim, under which its ancestors' arcs hang.
-static uint32_t add_with_ancestors(const usd_composer *composer, const usd_node *arc,
-                                   uint32_t depth) {
+static uint32_t add_with_ancestors(const usd_composer *composer, usd_node arc, uint32_t depth,
+                                   bool without_repeats) {
     usd_store *store = composer->store;
     usd_graph branch = {0};
-    descend_to(&(usd_composer){store, NULL, composer->choices_used, composer, arc, depth},
-               arc->path, &branch);
-    for (size_t i = 1; i < branch.nodes.count && !store->failed; i++) {
-        usd_node *node = &branch.nodes.items[i];
-        if (!node->inert &&
-            (closes_cycle(composer, arc->parent, node) ||
-             (node->parent && branch.nodes.items[node->parent].rank == NODE_NONE))) {
-            if (node->has_specs)
-                report_cycle(composer, arc);
-            node->inert = true;
-            node->rank = NODE_NONE;
-            usd_node_survey(store, node);
-        }
+    compose_target(&(usd_composer){store, &branch, NULL, composer, &arc, depth, without_repeats},
+                   arc.path);
+    uint32_t added = NODE_NONE;
+    if (!store->failed) {
+        for (size_t i = 0; i < branch.nodes.count; i++)
+            branch.nodes.items[i].pending |= PENDING_ANCESTRAL;
+        added = usd_graph_graft(store, composer->graph, arc, &branch);
     }
-    uint32_t added =
-        store->failed ? NODE_NONE : usd_graph_graft(store, composer->graph, *arc, &branch);
     array_free(store->host, &branch.nodes);
     return added;
 }
 
-uint32_t usd_add_arc(const usd_composer *composer, usd_node node) {
+uint32_t usd_add_arc(const usd_composer *composer, usd_node node, bool without_repeats) {
     usd_store *store = composer->store;
     uint32_t depth = composer->depth + 1;
     for (uint32_t at = node.parent; at; at = usd_node_at(composer, at)->parent)
@@ -106,14 +108,16 @@ uint32_t usd_add_arc(const usd_composer *composer, usd_node node) {
                        store->host->limits.composition_depth);
         return NODE_NONE;
     }
-    bool leads_away = node.arc != FIELD_VARIANT_SETS && !node.inert;
-    if (leads_away && (closes_cycle(composer, node.parent, &node) || is_awaited(composer, &node))) {
+    if (node.arc != FIELD_VARIANT_SETS && !node.inert && closes_cycle(composer, &node)) {
         report_cycle(composer, &node);
         return NODE_NONE;
     }
+    without_repeats |= composer->without_repeats;
+    if (without_repeats && is_repeat(composer, &node))
+        return NODE_NONE;
     usd_node_survey(store, &node);
-    uint32_t added = leads_away && node.path->length > 1
-                         ? add_with_ancestors(composer, &node, depth)
+    uint32_t added = !node.inert && node.path->length > 1 && node.path->kind == PATH_PRIM
+                         ? add_with_ancestors(composer, node, depth, without_repeats)
                          : usd_graph_add(store, composer->graph, node);
     if (added != NODE_NONE)
         usd_note_classes(composer, added);
@@ -132,7 +136,8 @@ static const usd_path *default_prim(usd_store *store, const usd_stack *stack) {
 
 static void add_references(const usd_composer *composer, uint32_t parent, usd_field field) {
     usd_store *store = composer->store;
-    usd_list arcs = usd_node_arcs(composer, parent, field);
+    const usd_node *holder = usd_node_at(composer, parent);
+    usd_list arcs = usd_arcs_at(store, holder->stack, holder->path, field);
     for (uint32_t i = 0; i < arcs.count && !store->failed; i++) {
         const usd_entry *arc = &arcs.items[i];
         const usd_node *from = usd_node_at(composer, parent);
@@ -144,14 +149,16 @@ static void add_references(const usd_composer *composer, uint32_t parent, usd_fi
             !stack ? NULL : OR_DEFAULT(arc->item.path, default_prim(store, stack));
         if (!path || !path->parent || path->kind == PATH_PROPERTY)
             continue;
-        usd_add_arc(composer, (usd_node){.stack = stack,
-                                         .path = path->plain,
-                                         .mapping = {path->plain, from->path->plain, !arc->key},
-                                         .written = arc->item,
-                                         .parent = parent,
-                                         .origin = parent,
-                                         .number = i,
-                                         .arc = field});
+        usd_add_arc(composer,
+                    (usd_node){.stack = stack,
+                               .path = path->plain,
+                               .mapping = {path->plain, from->path->plain, !arc->key},
+                               .written = arc->item,
+                               .parent = parent,
+                               .origin = parent,
+                               .number = i,
+                               .arc = field},
+                    false);
     }
     array_free(store->host, &arcs);
 }
@@ -171,7 +178,7 @@ static uint32_t take_pending(const usd_composer *composer, uint32_t task) {
 
 static bool follow_one(const usd_composer *composer) {
     static const usd_field tasks[] = {FIELD_REFERENCES, FIELD_PAYLOADS, FIELD_INHERITS,
-                                      FIELD_IGNORED, FIELD_SPECIALIZES};
+                                      FIELD_SPECIALIZES, FIELD_IGNORED};
     for (size_t i = 0; i < COUNT_OF(tasks); i++) {
         uint32_t node = take_pending(composer, 1U << tasks[i]);
         if (node == NODE_NONE)
@@ -184,7 +191,7 @@ static bool follow_one(const usd_composer *composer) {
             add_references(composer, node, tasks[i]);
         return true;
     }
-    return usd_add_variant(composer);
+    return !composer->outer && usd_add_variant(composer);
 }
 
 static void report_empty_references(const usd_composer *composer) {

@@ -2,16 +2,6 @@
 // name that it would have there, in each stack of layers on the way to the root.
 #include "asset/usd/composer.h"
 
-static bool has_site(const usd_composer *composer, const usd_stack *stack, const usd_path *path) {
-    usd_spend(composer->store, 1 + composer->graph->nodes.count / USD_VISITS_PER_STEP);
-    for (uint32_t i = 0; i < composer->graph->nodes.count; i++) {
-        const usd_node *node = usd_node_at(composer, i);
-        if (node->stack == stack && node->path == path && !node->inert)
-            return true;
-    }
-    return false;
-}
-
 // Fills in the site from the mapping, and adds the arc unless the graph has that site already.
 static uint32_t add_class(const usd_composer *composer, usd_node arc) {
     const usd_node *parent = usd_node_at(composer, arc.parent);
@@ -29,13 +19,12 @@ static uint32_t add_class(const usd_composer *composer, usd_node arc) {
     // Where it would add nothing, it still carries the class on towards the root.
     arc.inert =
         arc.path == parent->path || (origin->stack == arc.stack && origin->path == arc.path);
-    if (!arc.inert && has_site(composer, arc.stack, arc.path))
-        return NODE_NONE;
-    return usd_add_arc(composer, arc);
+    return usd_add_arc(composer, arc, !arc.inert);
 }
 
 void usd_add_classes(const usd_composer *composer, uint32_t node, usd_field field) {
-    usd_list arcs = usd_node_arcs(composer, node, field);
+    const usd_node *holder = usd_node_at(composer, node);
+    usd_list arcs = usd_arcs_at(composer->store, holder->stack, holder->path, field);
     for (uint32_t i = 0; i < arcs.count && !composer->store->failed; i++) {
         const usd_path *class = arcs.items[i].item.path;
         if (class && class->parent && class->kind == PATH_PRIM)

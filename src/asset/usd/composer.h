@@ -7,22 +7,23 @@
 
 // A node's classes are still to be repeated in its parent's layers.
 #define PENDING_IMPLIED (1U << FIELD_IGNORED)
+// The variant sets of its ancestors are still to be chosen from.
+#define PENDING_ANCESTRAL (PENDING_IMPLIED << 1)
 
 typedef struct usd_composer {
     usd_store *store;
     usd_graph *graph;
     bool *choices_used; // one for each of the host's variant choices
-    // While composing the ancestors of an arc's target: who waits for them, and that arc.
+    // While composing an arc's target that is not a root prim: who waits for it, and that arc.
+    // Variants wait too, since the selections that count may lie outside.
     const struct usd_composer *outer;
     const usd_node *outer_arc;
-    uint32_t depth; // arcs that lead here
+    uint32_t depth;       // arcs that lead here
+    bool without_repeats; // within a class, a place that the prim has already is not added again
 } usd_composer;
 
 // Follows every pending arc.
 void usd_compose(const usd_composer *composer);
-
-// The graph of a stack's root, from which all its prims descend.
-void usd_root_graph(usd_store *store, const usd_stack *stack, usd_graph *graph);
 
 // The rest is shared by the three files.
 
@@ -30,11 +31,13 @@ static inline usd_node *usd_node_at(const usd_composer *composer, uint32_t index
     return &composer->graph->nodes.items[index];
 }
 
-// One kind of arc, as all the node's layers leave it.
-usd_list usd_node_arcs(const usd_composer *composer, uint32_t node, usd_field field);
+// One kind of arc, as all the stack's layers leave it.
+usd_list usd_arcs_at(usd_store *store, const usd_stack *stack, const usd_path *path,
+                     usd_field field);
 
-// Adds a node with what its ancestors bring. NODE_NONE if it would close a cycle, and on failure.
-uint32_t usd_add_arc(const usd_composer *composer, usd_node node);
+// Adds a node with what its ancestors bring. NODE_NONE if it would close a cycle or be an
+// unwanted repeat, and on failure.
+uint32_t usd_add_arc(const usd_composer *composer, usd_node node, bool without_repeats);
 
 void usd_add_classes(const usd_composer *composer, uint32_t node, usd_field field);
 void usd_note_classes(const usd_composer *composer, uint32_t added);

@@ -80,16 +80,31 @@ uint32_t usd_graph_add(usd_store *store, usd_graph *graph, usd_node node) {
     return added;
 }
 
+void usd_start_graph(usd_store *store, const usd_stack *stack, const usd_path *path,
+                     usd_graph *graph) {
+    usd_node root = {.stack = stack,
+                     .path = path,
+                     .parent = NODE_NONE,
+                     .origin = NODE_NONE,
+                     .arc = FIELD_IGNORED};
+    usd_node_survey(store, &root);
+    usd_graph_add(store, graph, root);
+}
+
 static uint32_t shifted(uint32_t index, uint32_t by) {
     return index == NODE_NONE ? index : index + by;
 }
 
 uint32_t usd_graph_graft(usd_store *store, usd_graph *graph, usd_node root,
                          const usd_graph *branch) {
+    const usd_node *top = &branch->nodes.items[0];
+    root.pending = top->pending;
+    root.has_specs = top->has_specs;
+    root.inert = top->inert;
     uint32_t first = usd_graph_add(store, graph, root);
     if (first == NODE_NONE || !make_room(store, graph, branch->nodes.count))
         return NODE_NONE;
-    graph->nodes.items[first].first_child = shifted(branch->nodes.items[0].first_child, first);
+    graph->nodes.items[first].first_child = shifted(top->first_child, first);
     for (size_t i = 1; i < branch->nodes.count; i++) {
         usd_node node = branch->nodes.items[i];
         node.parent += first;
@@ -213,5 +228,40 @@ void usd_graph_order(usd_store *store, usd_graph *graph, usd_node_order *order) 
                 order->items[order->count++] = at;
             at = walk_on(nodes, tops[i], at, belongs);
         }
+    }
+}
+
+bool usd_node_is_shared(const usd_graph *graph, uint32_t node) {
+    while (node && graph->nodes.items[node].age)
+        node = graph->nodes.items[node].parent;
+    return node;
+}
+
+bool usd_graph_is_instance(usd_store *store, usd_graph *graph) {
+    bool asked = false, shares = false;
+    for (uint32_t i = 0; i < graph->nodes.count; i++) {
+        const usd_node *node = &graph->nodes.items[i];
+        asked |= node->has_specs && node->fields >> FIELD_INSTANCEABLE & 1;
+        shares |= node->has_specs && !shares && usd_node_is_shared(graph, i);
+    }
+    usd_node_order order = {0};
+    if (asked && shares)
+        usd_graph_order(store, graph, &order);
+    const usd_value *said = NULL;
+    for (size_t i = 0; i < order.count; i++) {
+        const usd_node *node = &graph->nodes.items[order.items[i]];
+        for (size_t k = 0; k < node->stack->count && node->has_specs && !said; k++)
+            said = usd_field_of(usd_find_spec(store, node->stack->layers[k], node->path),
+                                FIELD_INSTANCEABLE);
+    }
+    array_free(store->host, &order);
+    return usd_value_number(said, 0) != 0;
+}
+
+void usd_graph_keep_shared(usd_graph *graph) {
+    for (uint32_t i = 0; i < graph->nodes.count; i++) {
+        usd_node *node = &graph->nodes.items[i];
+        node->inert |= !usd_node_is_shared(graph, i);
+        node->has_specs &= !node->inert;
     }
 }

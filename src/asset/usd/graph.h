@@ -45,10 +45,14 @@ static inline bool usd_is_class_arc(usd_field arc) {
 const usd_path *usd_map_up(usd_store *store, const usd_mapping *mapping, const usd_path *path);
 const usd_path *usd_map_down(usd_store *store, const usd_mapping *mapping, const usd_path *path);
 
+// The graph of a place that has no ancestors to ask: a stack's root, or a variant.
+void usd_start_graph(usd_store *store, const usd_stack *stack, const usd_path *path,
+                     usd_graph *graph);
+
 // Adds a node among its parent's children, by strength. NODE_NONE on failure.
 uint32_t usd_graph_add(usd_store *store, usd_graph *graph, usd_node node);
 
-// Adds every node of `branch` below the parent that `root` names; `root` replaces its first.
+// Adds every node of `branch` below the parent that `root` names; `root` is the arc to its first.
 uint32_t usd_graph_graft(usd_store *store, usd_graph *graph, usd_node root,
                          const usd_graph *branch);
 
@@ -62,3 +66,12 @@ void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *na
 
 // All nodes, strongest first.
 void usd_graph_order(usd_store *store, usd_graph *graph, usd_node_order *order);
+
+// Whether the node is, or hangs under, an arc written on the prim itself. Instances share these.
+bool usd_node_is_shared(const usd_graph *graph, uint32_t node);
+
+// Whether the prim is instanceable and has something to share.
+bool usd_graph_is_instance(usd_store *store, usd_graph *graph);
+
+// Silences the other nodes, whose opinions do not reach an instance's children.
+void usd_graph_keep_shared(usd_graph *graph);

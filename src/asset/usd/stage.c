@@ -66,13 +66,6 @@ static usd_prim *new_kept_prim(usd_stage *stage) {
     return prim && usd_push(stage->store, &stage->kept, prim) ? prim : NULL;
 }
 
-// Whether the node is, or hangs under, an arc written on the prim itself.
-static bool is_shared(const usd_node *nodes, uint32_t at) {
-    while (at && nodes[at].age)
-        at = nodes[at].parent;
-    return at;
-}
-
 // The same whatever the order of the selections.
 static uint64_t hash_selections(usd_store *store, const usd_prim *prim) {
     map seen = {0};
@@ -96,19 +89,14 @@ static usd_prim *make_prototype(usd_stage *stage, const usd_prim *instance) {
     if (!prototype)
         return NULL;
     *prototype = (usd_prim){.path = instance->path, .type = "", .active = true, .concrete = true};
-    const usd_node *nodes = instance->graph.nodes.items;
-    for (uint32_t i = 0; i < instance->graph.nodes.count; i++) {
-        usd_node node = nodes[i];
-        node.inert |= !is_shared(nodes, i);
-        node.has_specs &= !node.inert;
-        if (!usd_push(stage->store, &prototype->graph.nodes, node))
+    for (size_t i = 0; i < instance->graph.nodes.count; i++)
+        if (!usd_push(stage->store, &prototype->graph.nodes, instance->graph.nodes.items[i]))
             return NULL;
-    }
+    usd_graph_keep_shared(&prototype->graph);
     gather_specs(stage->store, prototype);
     return prototype;
 }
 
-// NULL for a prim that has no arc to share.
 static const usd_prim *find_prototype(usd_stage *stage, usd_prim *prim) {
     usd_store *store = stage->store;
     ARRAY(instance_arc) key = {0};
@@ -116,13 +104,13 @@ static const usd_prim *find_prototype(usd_stage *stage, usd_prim *prim) {
     usd_graph_order(store, &prim->graph, &order);
     for (size_t i = 0; i < order.count; i++) {
         const usd_node *node = &prim->graph.nodes.items[order.items[i]];
-        if (node->has_specs && is_shared(prim->graph.nodes.items, order.items[i]))
+        if (node->has_specs && usd_node_is_shared(&prim->graph, order.items[i]))
             (void)usd_push(store, &key,
                            (instance_arc){node->stack, node->path, node->written.offset,
                                           node->written.scale, node->arc});
     }
     const usd_prim *prototype = NULL;
-    if (key.count && usd_push(store, &key, (instance_arc){.kind = hash_selections(store, prim)})) {
+    if (usd_push(store, &key, (instance_arc){.kind = hash_selections(store, prim)})) {
         map_value *slot =
             map_insert(store->host, &stage->prototypes, key.items, key.count * sizeof *key.items);
         if (slot && !slot->pointer)
@@ -145,7 +133,7 @@ void usd_prim_open(usd_stage *stage, const usd_prim *parent, const char *name, u
     prim->concrete = is_concrete(prim);
     prim->active = prim->specs.count && !store->failed &&
                    usd_value_number(usd_prim_field(prim, FIELD_ACTIVE), 1) != 0;
-    if (prim->active && usd_value_number(usd_prim_field(prim, FIELD_INSTANCEABLE), 0) != 0)
+    if (prim->active && usd_graph_is_instance(store, &prim->graph))
         prim->prototype = find_prototype(stage, prim);
 }
 
@@ -173,7 +161,7 @@ void usd_stage_open(usd_stage *stage, usd_store *store, const usd_stack *layers)
         .store = store,
         .root = {.path = &store->root, .type = "", .active = true, .concrete = true},
         .choices_used = usd_alloc(store, store->asset->options.variant_count * sizeof(bool))};
-    usd_root_graph(store, layers, &stage->root.graph);
+    usd_start_graph(store, layers, &store->root, &stage->root.graph);
     gather_specs(store, &stage->root);
 }
 

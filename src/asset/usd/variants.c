@@ -1,40 +1,15 @@
 // Choosing variants: by the host's wish, or else by the strongest selection anywhere in the graph.
 #include "asset/usd/composer.h"
 
-static const usd_path *variant_path(usd_store *store, const usd_node *node, const char *set,
+static const usd_path *variant_path(usd_store *store, const usd_path *owner, const char *set,
                                     const char *choice) {
-    return usd_path_append(store, node->path, PATH_VARIANT,
-                           usd_name(store, "{%s=%s}", set, choice));
-}
-
-static const char *wished_choice(const usd_composer *composer, const char *set) {
-    usd_store *store = composer->store;
-    const asset_options *options = &store->asset->options;
-    for (size_t i = options->variant_count; i--;) {
-        const berth_variant *wish = &options->variants[i];
-        if (!wish->name || (wish->set && !usd_is(wish->set, set)) ||
-            (wish->prim && (composer->outer || usd_path_parse(store, &store->root, wish->prim) !=
-                                                   usd_node_at(composer, 0)->path)))
-            continue;
-        // The set may be spread over several nodes, not all of which need have the variant.
-        for (uint32_t at = 0; at < composer->graph->nodes.count; at++) {
-            usd_node variant = *usd_node_at(composer, at);
-            if (!(variant.fields >> FIELD_VARIANT_SETS & 1) || !usd_spend(store, 1))
-                continue;
-            variant.path = variant_path(store, &variant, set, wish->name);
-            usd_node_survey(store, &variant);
-            if (variant.has_specs) {
-                composer->choices_used[i] = true;
-                return usd_name(store, "%s", wish->name);
-            }
-        }
-    }
-    return NULL;
+    return usd_path_append(store, owner, PATH_VARIANT, usd_name(store, "{%s=%s}", set, choice));
 }
 
 // Sets each node's view to what `path`, in the namespace of `top`, is called there.
 static void spread_view(const usd_composer *composer, uint32_t top, const usd_path *path) {
     usd_node *nodes = composer->graph->nodes.items;
+    usd_spend(composer->store, composer->graph->nodes.count / USD_VISITS_PER_STEP);
     for (uint32_t i = 0; i < composer->graph->nodes.count; i++) {
         const usd_node *parent = i > top ? &nodes[nodes[i].parent] : NULL;
         if (!parent || !parent->view)
@@ -60,75 +35,139 @@ static const char *written_choice(usd_store *store, const usd_node *node, const 
     return NULL;
 }
 
+// The set may be spread over several nodes, not all of which need have the variant.
+static bool has_such_variant(const usd_composer *composer, const char *set, const char *choice) {
+    for (uint32_t at = 0; at < composer->graph->nodes.count && usd_spend(composer->store, 1);
+         at++) {
+        usd_node variant = *usd_node_at(composer, at);
+        if (!variant.view)
+            continue;
+        variant.path = variant_path(composer->store, variant.view, set, choice);
+        usd_node_survey(composer->store, &variant);
+        if (variant.has_specs)
+            return true;
+    }
+    return false;
+}
+
+static const char *wished_choice(const usd_composer *composer, const char *set) {
+    usd_store *store = composer->store;
+    const asset_options *options = &store->asset->options;
+    const usd_path *prim = usd_node_at(composer, 0)->view;
+    for (size_t i = options->variant_count; i--;) {
+        const berth_variant *wish = &options->variants[i];
+        if (wish->name && (!wish->set || usd_is(wish->set, set)) &&
+            (!wish->prim || (prim && usd_path_parse(store, &store->root, wish->prim) == prim)) &&
+            has_such_variant(composer, set, wish->name)) {
+            composer->choices_used[i] = true;
+            return usd_name(store, "%s", wish->name);
+        }
+    }
+    return NULL;
+}
+
 // A choice that was made for this prim already holds for every node that has the set.
-static const char *find_choice(const usd_composer *composer, uint32_t top, const usd_path *path,
-                               const char *set) {
+static const char *find_choice(const usd_composer *composer, const usd_node_order *order,
+                               uint32_t top, const usd_path *path, const char *set) {
     usd_store *store = composer->store;
     const usd_node *nodes = composer->graph->nodes.items;
     for (const usd_path *above; top && (above = usd_map_up(store, &nodes[top].mapping, path));) {
         path = above;
         top = nodes[top].parent;
     }
-    const usd_path *outside =
-        !top && composer->outer ? usd_map_up(store, &composer->outer_arc->mapping, path) : NULL;
-    const char *choice =
-        outside ? find_choice(composer->outer, composer->outer_arc->parent, outside, set) : NULL;
-
-    usd_node_order order = {0};
-    usd_graph_order(store, composer->graph, &order);
     spread_view(composer, top, path);
-    for (size_t i = 0; i < order.count && !choice; i++) {
-        const usd_node *node = &nodes[order.items[i]];
+    const char *choice = wished_choice(composer, set);
+    for (size_t i = 0; i < order->count && !choice; i++) {
+        const usd_node *node = &nodes[order->items[i]];
         if (node->arc == FIELD_VARIANT_SETS && node->written.name == set && node->view &&
             node->view->plain == node->mapping.target->plain)
             choice = node->written.choice;
     }
-    for (size_t i = 0; i < order.count && !choice; i++)
-        choice = written_choice(store, &nodes[order.items[i]], set);
-    array_free(store->host, &order);
-    return choice;
+    for (size_t i = 0; i < order->count && !choice; i++)
+        choice = written_choice(store, &nodes[order->items[i]], set);
+    return choice && *choice ? choice : NULL;
 }
 
-static bool has_variant(const usd_composer *composer, uint32_t parent, const char *set) {
+static bool has_variant(const usd_composer *composer, uint32_t parent, const usd_path *owner,
+                        const char *set) {
     for (uint32_t at = usd_node_at(composer, parent)->first_child; at != NODE_NONE;) {
         const usd_node *child = usd_node_at(composer, at);
-        if (child->arc == FIELD_VARIANT_SETS && !child->age && child->written.name == set)
+        if (child->arc == FIELD_VARIANT_SETS && child->mapping.target == owner &&
+            child->written.name == set)
             return true;
         at = child->next_sibling;
     }
     return false;
 }
 
-// A set without a selection stays pending, since a later variant may bring one.
-static bool add_variant_of(const usd_composer *composer, uint32_t parent) {
-    usd_store *store = composer->store;
-    usd_list sets = usd_node_arcs(composer, parent, FIELD_VARIANT_SETS);
-    bool added = false, waiting = false;
-    for (uint32_t i = 0; i < sets.count && !added && !store->failed; i++) {
-        const usd_node *node = usd_node_at(composer, parent);
-        const char *set = sets.items[i].key;
-        if (!set || has_variant(composer, parent, set))
-            continue;
-        const char *choice = wished_choice(composer, set);
-        if (!choice)
-            choice = find_choice(composer, parent, node->path->plain, set);
-        waiting = true;
-        if (!choice || !*choice)
-            continue;
-        const usd_path *path = variant_path(store, node, set, choice);
-        added = usd_add_arc(composer, (usd_node){.stack = node->stack,
-                                                 .path = path,
-                                                 .mapping = {path, node->path, true},
-                                                 .written = {.name = set, .choice = choice},
-                                                 .parent = parent,
-                                                 .origin = parent,
-                                                 .number = i,
-                                                 .arc = FIELD_VARIANT_SETS}) != NODE_NONE;
+static bool is_within_new_class(const usd_composer *composer, uint32_t at) {
+    for (; at; at = usd_node_at(composer, at)->parent) {
+        const usd_node *node = usd_node_at(composer, at);
+        if (usd_is_class_arc(node->arc) && !node->age && !node->inert)
+            return true;
     }
-    if (!waiting)
-        usd_node_at(composer, parent)->pending &= ~(1U << FIELD_VARIANT_SETS);
+    return false;
+}
+
+// `owner` has the sets: it is the node's path or an ancestor. `*waiting` is set if one of them is
+// left without a variant, since a later variant may bring a selection.
+static bool add_variant_at(const usd_composer *composer, const usd_node_order *order,
+                           uint32_t parent, const usd_path *owner, bool *waiting) {
+    usd_store *store = composer->store;
+    const usd_node node = *usd_node_at(composer, parent);
+    usd_list sets = usd_arcs_at(store, node.stack, owner, FIELD_VARIANT_SETS);
+    uint32_t age = node.path->plain->length - owner->plain->length;
+    bool added = false;
+    for (uint32_t i = 0; i < sets.count && !added && usd_spend(store, 1); i++) {
+        const char *set = sets.items[i].key;
+        if (!set || has_variant(composer, parent, owner, set))
+            continue;
+        *waiting = true;
+        const char *choice = find_choice(composer, order, parent, owner->plain, set);
+        if (!choice)
+            continue;
+        const usd_path *variant = variant_path(store, owner, set, choice);
+        usd_node arc = {.stack = node.stack,
+                        .path = usd_path_move(store, node.path, owner, variant),
+                        .mapping = {variant, owner, true},
+                        .written = {.name = set, .choice = choice},
+                        .parent = parent,
+                        .origin = parent,
+                        .number = i,
+                        .age = age,
+                        .arc = FIELD_VARIANT_SETS};
+        added =
+            usd_add_arc(composer, arc, age && is_within_new_class(composer, parent)) != NODE_NONE;
+    }
     array_free(store->host, &sets);
     return added;
+}
+
+// Outermost first. Those beyond a variant were seen to when it was chosen.
+static bool add_ancestral_variant(const usd_composer *composer, const usd_node_order *order,
+                                  uint32_t node, const usd_path *owner, bool *waiting) {
+    if (!owner || !owner->parent)
+        return false;
+    return (owner->kind != PATH_VARIANT &&
+            add_ancestral_variant(composer, order, node, owner->parent, waiting)) ||
+           add_variant_at(composer, order, node, owner, waiting);
+}
+
+static bool add_first_variant(const usd_composer *composer, const usd_node_order *order,
+                              uint32_t task) {
+    for (size_t i = 0; i < order->count; i++) {
+        uint32_t at = order->items[i];
+        const usd_node *node = usd_node_at(composer, at);
+        bool waiting = false;
+        if (node->pending & task && !node->inert &&
+            (task == PENDING_ANCESTRAL
+                 ? add_ancestral_variant(composer, order, at, node->path->parent, &waiting)
+                 : add_variant_at(composer, order, at, node->path, &waiting)))
+            return true;
+        if (!waiting)
+            usd_node_at(composer, at)->pending &= ~task;
+    }
+    return false;
 }
 
 bool usd_add_variant(const usd_composer *composer) {
@@ -138,10 +177,8 @@ bool usd_add_variant(const usd_composer *composer) {
     usd_node_order order = {0};
     if (pending)
         usd_graph_order(composer->store, composer->graph, &order);
-    bool added = false;
-    for (size_t i = 0; i < order.count && !added; i++)
-        if (usd_node_at(composer, order.items[i])->pending >> FIELD_VARIANT_SETS & 1)
-            added = add_variant_of(composer, order.items[i]);
+    bool added = add_first_variant(composer, &order, PENDING_ANCESTRAL) ||
+                 add_first_variant(composer, &order, 1U << FIELD_VARIANT_SETS);
     array_free(composer->store->host, &order);
     return added;
 }
