@@ -1,6 +1,6 @@
 berth_sources(asset.c buffer.c importer.c importers.c layout.c number.c runs.c)
 # What the importers of polygon formats share.
-berth_sources(draft.c polygons.c triangulate.c window.c)
+berth_sources(draft.c file_name.c polygons.c triangulate.c window.c)
 # At -O2 GCC leaves loops of unknown length scalar.
 set_source_files_properties(runs.c TARGET_DIRECTORY berth_objects PROPERTIES
                             COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-ftree-vectorize>)

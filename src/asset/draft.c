@@ -1,5 +1,8 @@
 #include "asset/draft.h"
 
+#include "asset/file_name.h"
+
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -33,12 +36,8 @@ uint32_t draft_finish(asset *asset, material_draft *draft, berth_error *error) {
     return added;
 }
 
-size_t folder_length(const char *name) {
-    size_t length = strlen(name);
-    bool in_package = length && name[length - 1] == ']';
-    while (length && name[length - 1] != '/' && !(in_package && name[length - 1] == '['))
-        length--;
-    return length;
+float draft_roughness(float shininess) {
+    return sqrtf(sqrtf(2 / (fmaxf(shininess, 0) + 2)));
 }
 
 uint32_t draft_image(asset *asset, const source *entry, source *from, const char *reference,

@@ -22,8 +22,8 @@ draft_slot draft_slot_for(berth_role role, const char *name, uint32_t image);
 // of a masked material becomes a cutout.
 uint32_t draft_finish(asset *asset, material_draft *draft, berth_error *error);
 
-// The length of the folder, or the package, that starts a source's name.
-size_t folder_length(const char *name);
+// The roughness whose highlight is as wide as that of a Phong exponent.
+float draft_roughness(float shininess);
 
 // As asset_add_image_file, naming the image by its path from the folder of `entry`.
 uint32_t draft_image(asset *asset, const source *entry, source *from, const char *reference,

@@ -1,7 +1,7 @@
 // Finding and reading layers, each once, and stacking them on their sublayers.
 #include "asset/usd/layer.h"
 
-#include "asset/draft.h"
+#include "asset/file_name.h"
 #include "base/arith.h"
 
 #include <string.h>
