@@ -37,7 +37,7 @@ enum {
 // ---- Rank
 
 static int size_steps(float pixels) {
-    float steps = log2f(pixels) * PRIORITY_STEPS_PER_OCTAVE;
+    float steps = log2f(pixels) * (float)PRIORITY_STEPS_PER_OCTAVE;
     return (int)MIN(MAX(steps, 1), PRIORITY_TOP_STREAMED - PRIORITY_SEEN);
 }
 

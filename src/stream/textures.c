@@ -218,7 +218,7 @@ static uint8_t level_for(const stream_mesh *mesh, const berth_binding *binding,
         float across = (fabsf(row[0]) * span[0] + fabsf(row[1]) * span[1]) * texture->side[axis];
         texels = MAX(texels, across);
     }
-    float octaves = (float)(mesh->size % PRIORITY_SEEN) / PRIORITY_STEPS_PER_OCTAVE;
+    float octaves = (float)(mesh->size % PRIORITY_SEEN) / (float)PRIORITY_STEPS_PER_OCTAVE;
     float level = log2f(texels * mesh->scene->priority) - octaves - SHARPNESS;
     return level > (float)texture->finest ? (uint8_t)MIN(level, (float)texture->coarse)
                                           : texture->finest;
