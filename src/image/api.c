@@ -2,11 +2,12 @@
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "image/image.h"
+#include "image/plan.h"
 #include "source/files.h"
 
 enum {
     BAND_BYTES = 128 << 10, // small enough to stay in the cache until it is received
-    OFFSET_ALIGNMENT = 16,
+    OFFSET_ALIGNMENT = CACHE_LINE,
 };
 
 static size_t band_capacity(const image_header *header, const berth_image_desc *desc) {
@@ -40,7 +41,7 @@ bool berth_image_probe(berth_files *files, const char *path, const berth_image_d
             .shape = shape,
             .gpu_bytes = berth_shape_bytes(shape),
             .scratch_bytes = image_scratch_bytes(entry.source, &header, &desc) +
-                             band_capacity(&header, &desc) + MEM_OVERHEAD,
+                             band_capacity(&header, &desc) + CACHE_LINE + MEM_OVERHEAD,
         };
     }
     entry_file_close(&entry);
@@ -75,9 +76,10 @@ static bool decode(source *source, const berth_image_desc *desc, receiver *recei
     band band = {.capacity = band_capacity(&header, desc),
                  .row_alignment = 1,
                  .offset_alignment = OFFSET_ALIGNMENT};
-    band.bytes = mem_alloc(source_host(source), band.capacity);
-    bool decoded = band.bytes ? run(producer, &band, receive, user, error) : fail_memory(error);
-    mem_free(source_host(source), band.bytes);
+    void *memory = mem_alloc(source_host(source), band.capacity + CACHE_LINE);
+    band.bytes = memory ? align_pointer(memory) : NULL;
+    bool decoded = memory ? run(producer, &band, receive, user, error) : fail_memory(error);
+    mem_free(source_host(source), memory);
     producer->destroy(producer);
     if (!decoded)
         error_name(error, source_name(source));

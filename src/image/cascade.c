@@ -6,10 +6,6 @@ static bool is_float(const chain_plan *plan) {
     return plan->format == BERTH_FORMAT_RGBA16F;
 }
 
-static uint32_t plane_count(const chain_plan *plan) {
-    return plan->style.opaque ? 3 : 4;
-}
-
 static size_t plane_stride(const chain_plan *plan, uint32_t level) {
     return (size_t)align_up(plan_width(plan, level), CACHE_LINE / sizeof(float)) + PLANE_SLACK;
 }
@@ -24,7 +20,7 @@ static uint32_t rows_held(const chain_plan *plan, uint32_t level) {
 uint64_t cascade_bytes(const chain_plan *plan) {
     uint64_t floats = 0;
     for (uint32_t level = 0; level <= plan->last; level++)
-        floats += (uint64_t)rows_held(plan, level) * plane_count(plan) * plane_stride(plan, level);
+        floats += (uint64_t)rows_held(plan, level) * plan->style.planes * plane_stride(plan, level);
     return floats * sizeof(float);
 }
 
@@ -35,7 +31,7 @@ void cascade_init(cascade *cascade, const chain_plan *plan, const pixel_kernels 
     float *floats = memset(memory, 0, (size_t)cascade_bytes(plan));
     for (uint32_t level = 0; level <= plan->last; level++) {
         size_t stride = plane_stride(plan, level);
-        size_t row = plane_count(plan) * stride;
+        size_t row = plan->style.planes * stride;
         uint32_t rows = rows_held(plan, level);
         cascade->levels[level] = (cascade_level){floats, rows == 2 ? floats + row : NULL, stride};
         floats += rows * row;
@@ -118,15 +114,18 @@ void cascade_push(cascade *cascade, const uint8_t *row, delivery *delivery) {
     for (uint32_t level = 0; complete; level++, row = NULL) {
         cascade_level *here = &cascade->levels[level];
         complete = false;
-        if (level >= plan->first)
-            write_row(cascade, level, row, delivery_next_row(delivery, level));
+        mip_fold fold = {.width = plan_width(plan, level)};
+        uint8_t *out = level >= plan->first ? delivery_next_row(delivery, level) : NULL;
+        if (row && level < plan->last && !plan->style.premultiply)
+            fold.copy = out;
+        else if (out)
+            write_row(cascade, level, row, out);
         if (level < plan->last) {
-            mip_fold fold = {.width = plan_width(plan, level)};
             complete = weigh_row(here->rows, plan_height(plan, level), here + 1, &fold);
             if (row)
                 cascade->kernels->fold_texels(row, plan->style, &fold);
             else
-                cascade->kernels->fold_planes(here->sum, here->stride, plane_count(plan), &fold);
+                cascade->kernels->fold_planes(here->sum, here->stride, plan->style.planes, &fold);
         }
         here->rows++;
         if (here->next) {

@@ -115,8 +115,12 @@ static uint64_t place_rows(delivery *delivery, uint32_t end, band *band, bool ad
 bool delivery_lay_out(delivery *delivery, band *band) {
     size_t room = band_room(band);
     uint32_t fits = delivery->rows_laid_out;
-    for (uint32_t most = delivery->plan->height, trying = most; fits < most;
-         trying = most - (most - fits) / 2) {
+    const chain_plan *plan = delivery->plan;
+    // The first level's rows alone set a close bound, if they go straight into the band.
+    uint64_t bound = fits + ((room / row_bytes(plan, plan->first) + 2) << plan->first);
+    uint32_t most =
+        delivery->levels[plan->first].strip ? plan->height : (uint32_t)MIN(bound, plan->height);
+    for (uint32_t trying = most; fits < most; trying = most - (most - fits) / 2) {
         if (place_rows(delivery, trying, band, false) <= room)
             fits = trying;
         else

@@ -148,8 +148,12 @@ static chain_plan make_plan(const image_header *header, const berth_image_desc *
         .style = {.filter = desc->usage == BERTH_USAGE_NORMAL ? FILTER_NORMAL
                             : full.srgb                       ? FILTER_COLOR
                                                               : FILTER_DATA,
-                  .opaque = header->opaque,
-                  .premultiply = desc->premultiply && has_alpha && !premultiplied},
+                  .planes = !header->opaque ? 4
+                            : header->grey  ? 1
+                                            : 3,
+                  .premultiply = desc->premultiply && has_alpha && !premultiplied,
+                  // At under two bits a pixel, much of a picture is flat.
+                  .repetitive = header->file_bytes < (uint64_t)header->width * header->height / 4},
         .orientation = desc->orient ? header->orientation : 1,
     };
     plan.last = desc->target.single_level ? plan.first : full.levels - 1;

@@ -15,7 +15,7 @@ typedef struct image_header {
     bool basis; // needs the host's transcoder
 
     // The rest is for src/image alone.
-    bool opaque;
+    bool opaque, grey;
     const struct image_codec *codec;
     uint64_t file_bytes;
     berth_shape stored; // what the file holds, in the format that it is delivered in

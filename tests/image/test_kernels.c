@@ -21,7 +21,8 @@ static void fill_randomly(uint8_t *bytes, size_t size, rng *rng) {
 }
 
 typedef struct mip_results {
-    uint8_t half[4 * WIDEST], next[4 * WIDEST], quarter[4 * WIDEST], premultiplied[4 * WIDEST];
+    uint8_t half[4 * WIDEST], next[4 * WIDEST], quarter[4 * WIDEST], premultiplied[4 * WIDEST],
+        copy[4 * WIDEST];
 } mip_results;
 
 static mip_results run_mips(const pixel_kernels *kernels, const uint8_t *texels, uint32_t width,
@@ -30,11 +31,14 @@ static mip_results run_mips(const pixel_kernels *kernels, const uint8_t *texels,
     float next[4 * STRIDE] = {0};
     float below[4 * STRIDE] = {0};
     uint32_t half = MAX(width / 2, 1);
-    kernels->fold_texels(texels, style, &(mip_fold){width, STRIDE, sum, 0.3F});
-    kernels->fold_texels(texels + 4, style, &(mip_fold){width, STRIDE, sum, 0.7F, true, next, 1});
-    kernels->fold_planes(sum, STRIDE, style.opaque ? 3 : 4, &(mip_fold){half, STRIDE, below, 1});
     mip_results results;
     memset(&results, UNTOUCHED, sizeof results);
+    kernels->fold_texels(texels, style,
+                         &(mip_fold){width, STRIDE, sum, 0.3F, .copy = results.copy});
+    assert_memory_equal(results.copy, texels, 4 * (size_t)width);
+    kernels->fold_texels(texels + 4, style, &(mip_fold){width, STRIDE, sum, 0.7F, true, next, 1});
+    kernels->fold_planes(sum, STRIDE, style.planes, &(mip_fold){half, STRIDE, below, 1});
+
     kernels->encode(sum, STRIDE, style, half, results.half);
     kernels->encode(next, STRIDE, style, half, results.next);
     kernels->encode(below, STRIDE, style, MAX(half / 2, 1), results.quarter);
@@ -45,13 +49,18 @@ static mip_results run_mips(const pixel_kernels *kernels, const uint8_t *texels,
 static void mips_agree(void **state) {
     const pixel_kernels *kernels = *state;
     rng rng = {1};
-    for (uint32_t round = 0; round < 12 * WIDEST; round++) {
+    for (uint32_t round = 0; round < 18 * WIDEST; round++) {
         uint8_t texels[ROW_BYTES];
         fill_randomly(texels, sizeof texels, &rng);
         uint32_t width = 1 + round % WIDEST;
         uint32_t kind = round / WIDEST;
-        mip_style style = {(mip_filter)(kind % 3), kind / 3 % 2, kind / 6};
+        mip_style style = {(mip_filter)(kind % 3), (uint8_t[]){1, 3, 4}[kind / 3 % 3], kind / 9};
+        // A flat stretch, which the vector kernels are told to look for half of the time.
+        for (size_t at = 4 + 4 * rng_below(&rng, 9), end = 4 * rng_below(&rng, 2 * width); at < end;
+             at++)
+            texels[at] = texels[at - 4];
         mip_results expected = run_mips(&scalar_kernels, texels, width, style);
+        style.repetitive = rng_below(&rng, 2);
         mip_results actual = run_mips(kernels, texels, width, style);
         assert_memory_equal(&actual, &expected, sizeof actual);
     }

@@ -9,6 +9,7 @@
 enum {
     SLOT_ROWS = 8,
     RELAY_SLOTS = 4,
+    MISALIGNMENT = 8,
     // libjpeg's tables and the state of its modules.
     LIBRARY_BYTES = 72 << 10,
     EFFORT_PER_INPUT_BYTE = 8,
@@ -48,7 +49,7 @@ static size_t window_bytes(const image_header *header) {
 }
 
 static uint64_t own_bytes(const image_header *header) {
-    return sizeof(decoder) + CACHE_LINE + window_bytes(header) +
+    return sizeof(decoder) + CACHE_LINE + MISALIGNMENT + window_bytes(header) +
            (uint64_t)slot_count(header) * SLOT_ROWS * row_stride(header);
 }
 
@@ -200,7 +201,8 @@ static row_decoder *open_decoder(const image_input *input, berth_error *error) {
     uint32_t slots = slot_count(header);
     self->rows = (row_decoder){next_row, destroy, slots > 1 ? &self->relay : NULL};
     self->input = input;
-    self->ring = align_pointer(self + 1);
+    // libjpeg-turbo writes past the cache to rows that are aligned, and these are read at once.
+    self->ring = align_pointer(self + 1) + MISALIGNMENT;
     self->stride = row_stride(header);
     self->session.host = input->host;
     self->session.file =

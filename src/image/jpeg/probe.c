@@ -77,6 +77,7 @@ static bool read_scan(file_window *file, uint64_t offset, image_header *header,
         return false;
     header->jpeg.many_scans |= *components < header->jpeg.components;
     header->opaque = true;
+    header->grey = header->jpeg.components == 1;
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include <immintrin.h>
 
 #define LANES 8
+#define LANE_NUMBERS ((vint){0, 1, 2, 3, 4, 5, 6, 7})
 #define KERNEL static __attribute__((target("avx2")))
 #define INLINE KERNEL inline __attribute__((always_inline))
 
@@ -12,9 +13,12 @@
 
 #define lanes_sqrt _mm256_sqrt_ps
 #define lanes_max _mm256_max_ps
+#define lanes_any(bits) (!_mm256_testz_si256((__m256i)(bits), (__m256i)(bits)))
+#define lanes_channel(texels, channel) \
+    _mm256_cvtepi32_ps(_mm256_shuffle_epi8((__m256i)(texels), (__m256i)channel_picker(channel)))
 
 INLINE void lanes_store_some(uint8_t *to, vint texels, size_t count) {
-    _mm256_maskstore_ps((float *)to, (__m256i)(lanes_index() < (float)count), (vfloat)texels);
+    _mm256_maskstore_ps((float *)to, (__m256i)(LANE_NUMBERS < (int32_t)count), (vfloat)texels);
 }
 
 INLINE vfloat lanes_below(vfloat value, vfloat limit, vfloat below, vfloat otherwise) {

@@ -5,6 +5,7 @@
 #include <immintrin.h>
 
 #define LANES 16
+#define LANE_NUMBERS ((vint){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
 #define KERNEL static __attribute__((target("avx512f,avx512bw,avx512vbmi")))
 #define INLINE KERNEL inline __attribute__((always_inline))
 
@@ -12,6 +13,9 @@
 
 #define lanes_sqrt _mm512_sqrt_ps
 #define lanes_max _mm512_max_ps
+#define lanes_any(bits) _mm512_test_epi32_mask((__m512i)(bits), (__m512i)(bits))
+#define lanes_channel(texels, channel) \
+    _mm512_cvtepi32_ps(_mm512_shuffle_epi8((__m512i)(texels), (__m512i)channel_picker(channel)))
 
 INLINE void lanes_store_some(uint8_t *to, vint texels, size_t count) {
     _mm512_mask_storeu_epi32(to, (__mmask16)((1U << count) - 1), (__m512i)texels);
@@ -21,7 +25,7 @@ INLINE vfloat lanes_below(vfloat value, vfloat limit, vfloat below, vfloat other
     return _mm512_mask_mov_ps(otherwise, _mm512_cmp_ps_mask(value, limit, _CMP_LT_OQ), below);
 }
 
-#define EVEN_LANES ((vint){0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30})
+#define EVEN_LANES (LANE_NUMBERS * 2)
 #define lanes_even(low, high) _mm512_permutex2var_ps(low, (__m512i)EVEN_LANES, high)
 #define lanes_odd(low, high) _mm512_permutex2var_ps(low, (__m512i)(EVEN_LANES + 1), high)
 #define lanes_even_texels(low, high) ((vint)lanes_even((vfloat)(low), (vfloat)(high)))

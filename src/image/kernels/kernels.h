@@ -18,8 +18,9 @@ typedef enum mip_filter {
 
 typedef struct mip_style {
     mip_filter filter;
-    bool opaque;      // there is no plane for alpha
+    uint8_t planes;   // 1 for opaque grey, 3 for opaque colour, or else 4
     bool premultiply; // colour only
+    bool repetitive;  // flat stretches are likely enough to be worth looking for
 } mip_style;
 
 // A row's part in the level below: the row is narrowed to half its width, then weighted.
@@ -31,6 +32,7 @@ typedef struct mip_fold {
     bool add;    // to `sum`, instead of replacing it
     float *next; // NULL, or a second row that this one starts
     float next_weight;
+    uint8_t *copy; // NULL, or where a row of texels is also to be written, once
 } mip_fold;
 
 #define UNFILTER_MAX_ROWS 16

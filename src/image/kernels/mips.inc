@@ -8,8 +8,10 @@
 // are transparent their colours are still averaged.
 #define LEAST_WEIGHT 0x1p-60F
 
-// Up to code 10, sRGB is a straight line.
-#define TOE_SLOPE (255 * 12.92F)
+// Linear light is held in the unit that saves the most arithmetic: this is white. Up to code 10,
+// sRGB is a straight line.
+#define WHITE 3.8440912e10F
+#define TOE_SLOPE (WHITE / (255 * 12.92F))
 #define TOE_END 10.31F
 
 typedef struct channels {
@@ -30,30 +32,33 @@ INLINE void store_floats(float *to, vfloat values) {
     memcpy(to, &values, sizeof values);
 }
 
-// A minimax fit, within 0.06 of a code. Arithmetic is several times as fast as gathering.
+// A minimax polynomial, within 0.06 of a code, as factors that can be worked out side by side.
+// That is several times as fast as gathering from a table.
 INLINE vfloat linear_from_code(vfloat code) {
-    vfloat curve = code * -2.6013951e-11F + 3.1116364e-8F;
-    curve = ((curve * code + 8.6939137e-6F) * code + 1.0835637e-4F) * code + 1.0790833e-3F;
-    return lanes_below(code, splat(TOE_END), code * (1 / TOE_SLOPE), curve);
+    vfloat curve =
+        (code * (code + 12.558973F) + 129.97242F) * (code * (1208.7004F - code) + 319151.91F);
+    return lanes_below(code, splat(TOE_END), code * TOE_SLOPE, curve);
 }
 
 // Likewise within 0.1 of a code, so every code comes back as itself. The result is half a code
 // high, ready to be truncated.
 INLINE vfloat code_from_linear(vfloat linear) {
     vfloat root = lanes_sqrt(linear);
-    vfloat curve = (root * 119.50194F - 380.70424F) * root + 486.85787F;
-    curve = ((curve * root - 345.71721F) * root + 385.3056F) * root - 9.652334F;
-    return lanes_below(linear, splat(TOE_END / TOE_SLOPE), linear * TOE_SLOPE + 0.5F, curve);
+    vfloat curve = (root * (root - 636523.5F) + 1.2783346e11F) *
+                   (root * (root + 16935.523F) + 3.6444729e10F) *
+                   (root * 4.1246845e-25F - 2.0718249e-21F);
+    return lanes_below(linear, splat(TOE_END * TOE_SLOPE), linear * (1 / TOE_SLOPE) + 0.5F, curve);
 }
 
-INLINE channels weigh(vint texels, bool color, bool opaque) {
+// Channels that have no plane are never used, and the compiler drops them.
+INLINE channels weigh(vint texels, bool color, uint32_t planes) {
     channels value = {lanes_channel(texels, 0), lanes_channel(texels, 1), lanes_channel(texels, 2),
                       lanes_channel(texels, 3)};
     if (!color)
         return value;
     channels light = {linear_from_code(value.r), linear_from_code(value.g),
                       linear_from_code(value.b), lanes_max(value.a, splat(LEAST_WEIGHT))};
-    if (opaque)
+    if (planes < 4)
         return light;
     return (channels){light.r * light.a, light.g * light.a, light.b * light.a, light.a};
 }
@@ -95,55 +100,95 @@ INLINE void deposit(const mip_fold *fold, size_t at, vfloat narrowed) {
         store_floats(fold->next + at, narrowed * fold->next_weight);
 }
 
-INLINE void deposit_channels(const mip_fold *fold, size_t x, channels narrowed, bool opaque) {
+INLINE void deposit_channels(const mip_fold *fold, size_t x, channels narrowed, uint32_t planes) {
     deposit(fold, x, narrowed.r);
-    deposit(fold, x + fold->stride, narrowed.g);
-    deposit(fold, x + 2 * fold->stride, narrowed.b);
-    if (!opaque)
+    if (planes > 1) {
+        deposit(fold, x + fold->stride, narrowed.g);
+        deposit(fold, x + 2 * fold->stride, narrowed.b);
+    }
+    if (planes > 3)
         deposit(fold, x + 3 * fold->stride, narrowed.a);
 }
 
-// Every other texel of those that narrow to the texels from `x` on.
-INLINE channels weigh_alternate(const uint8_t *texels, size_t x, bool odd, bool color,
-                                bool opaque) {
-    vint low = lanes_load(texels + 8 * x);
-    vint high = lanes_load(texels + 8 * x + sizeof low);
-    return weigh(odd ? lanes_odd_texels(low, high) : lanes_even_texels(low, high), color, opaque);
+// The texels that narrow to a vector of them.
+typedef struct texel_pair {
+    vint low, high;
+} texel_pair;
+
+// Stores cost nothing beside the arithmetic, so the row is copied on the way.
+INLINE texel_pair take_pair(const uint8_t *texels, size_t x, const mip_fold *fold) {
+    texel_pair pair = {lanes_load(texels + 8 * x), lanes_load(texels + 8 * x + sizeof pair.low)};
+    if (fold->copy && 2 * (x + LANES) <= fold->width) {
+        lanes_store(fold->copy + 8 * x, pair.low);
+        lanes_store(fold->copy + 8 * x + sizeof pair.low, pair.high);
+    }
+    return pair;
 }
 
-INLINE void fold_texels_as(const uint8_t *texels, const mip_fold *unscaled, bool color,
-                           bool opaque) {
-    mip_fold fold = scale_fold(unscaled);
-    size_t narrow = fold.width > 1 ? fold.width / 2 : 1;
-    if (fold.width % 2 == 0) {
-        for (size_t x = 0; x < narrow; x += LANES) {
-            channels even = weigh_alternate(texels, x, false, color, opaque);
-            channels odd = weigh_alternate(texels, x, true, color, opaque);
-            channels sum = {even.r + odd.r, even.g + odd.g, even.b + odd.b, even.a + odd.a};
-            deposit_channels(&fold, x, sum, opaque);
+INLINE channels weigh_alternate(texel_pair pair, bool odd, bool color, uint32_t planes) {
+    return weigh(odd ? lanes_odd_texels(pair.low, pair.high)
+                     : lanes_even_texels(pair.low, pair.high),
+                 color, planes);
+}
+
+INLINE void fold_even_texels(const uint8_t *texels, const mip_fold *fold, bool color,
+                             uint32_t planes, bool repetitive) {
+    texel_pair previous = {0};
+    channels sum = {0};
+    for (size_t x = 0; x < fold->width / 2; x += LANES) {
+        texel_pair pair = take_pair(texels, x, fold);
+        if (!repetitive || x == 0 ||
+            lanes_any((pair.low ^ previous.low) | (pair.high ^ previous.high))) {
+            channels even = weigh_alternate(pair, false, color, planes);
+            channels odd = weigh_alternate(pair, true, color, planes);
+            sum = (channels){even.r + odd.r, even.g + odd.g, even.b + odd.b, even.a + odd.a};
+            previous = pair;
         }
-        return;
+        deposit_channels(fold, x, sum, planes);
     }
-    taps taps = first_taps(fold.width);
-    channels even = weigh_alternate(texels, 0, false, color, opaque);
-    for (size_t x = 0; x < narrow; x += LANES, taps = advance_taps(taps)) {
-        channels odd = weigh_alternate(texels, x, true, color, opaque);
-        channels later = weigh_alternate(texels, x + LANES, false, color, opaque);
+}
+
+INLINE void fold_odd_texels(const uint8_t *texels, const mip_fold *fold, bool color,
+                            uint32_t planes) {
+    taps taps = first_taps(fold->width);
+    texel_pair pair = take_pair(texels, 0, fold);
+    channels even = weigh_alternate(pair, false, color, planes);
+    for (size_t x = 0; x == 0 || x < fold->width / 2; x += LANES, taps = advance_taps(taps)) {
+        channels odd = weigh_alternate(pair, true, color, planes);
+        pair = take_pair(texels, x + LANES, fold);
+        channels later = weigh_alternate(pair, false, color, planes);
         channels sum = {
             narrow_odd(taps, even.r, odd.r, later.r), narrow_odd(taps, even.g, odd.g, later.g),
             narrow_odd(taps, even.b, odd.b, later.b), narrow_odd(taps, even.a, odd.a, later.a)};
-        deposit_channels(&fold, x, sum, opaque);
+        deposit_channels(fold, x, sum, planes);
         even = later;
     }
 }
 
-KERNEL void fold_texels(const uint8_t *texels, mip_style style, const mip_fold *fold) {
-    if (style.filter == FILTER_COLOR && style.opaque)
-        fold_texels_as(texels, fold, true, true);
-    else if (style.filter == FILTER_COLOR)
-        fold_texels_as(texels, fold, true, false);
+INLINE void fold_texels_as(const uint8_t *texels, const mip_fold *unscaled, bool color,
+                           uint32_t planes, bool repetitive) {
+    mip_fold fold = scale_fold(unscaled);
+    if (fold.width % 2)
+        fold_odd_texels(texels, &fold, color, planes);
+    else if (color && repetitive)
+        fold_even_texels(texels, &fold, color, planes, true);
     else
-        fold_texels_as(texels, fold, false, style.opaque);
+        fold_even_texels(texels, &fold, color, planes, false);
+}
+
+KERNEL void fold_texels(const uint8_t *texels, mip_style style, const mip_fold *fold) {
+    // Constant arguments give each kind of colour a loop of its own.
+    if (style.filter != FILTER_COLOR)
+        fold_texels_as(texels, fold, false, style.planes, false);
+    else if (style.planes == 1)
+        fold_texels_as(texels, fold, true, 1, style.repetitive);
+    else if (style.planes == 3)
+        fold_texels_as(texels, fold, true, 3, style.repetitive);
+    else
+        fold_texels_as(texels, fold, true, 4, style.repetitive);
+    size_t left = fold->width % (2 * LANES);
+    if (fold->copy && left)
+        memcpy(fold->copy + 4 * (fold->width - left), texels + 4 * (fold->width - left), 4 * left);
 }
 
 INLINE vfloat load_alternate(const float *plane, size_t x, bool odd) {
@@ -201,28 +246,50 @@ INLINE void store_texels(uint8_t *out, size_t x, size_t width, vint texels) {
         lanes_store_some(out + 4 * x, texels, width - x);
 }
 
-KERNEL void encode(const float *planes, size_t stride, mip_style style, uint32_t width,
-                   uint8_t *out) {
+INLINE vint encode_means(channels mean, mip_style style) {
+    if (style.filter == FILTER_DATA)
+        return lanes_pack(mean.r + 0.5F, mean.g + 0.5F, mean.b + 0.5F, mean.a + 0.5F);
+    if (style.filter == FILTER_NORMAL)
+        return encode_normal(mean);
+    if (style.planes < 4)
+        return encode_color(mean, splat(1));
+    return encode_color(mean, style.premultiply ? splat(1 / 255.0F) : 1 / mean.a);
+}
+
+INLINE void encode_as(const float *planes, size_t stride, mip_style style, size_t width,
+                      uint8_t *out) {
+    channels previous = {0};
+    vint texels = {0};
     for (size_t x = 0; x < width; x += LANES) {
         const float *at = planes + x;
-        channels mean = {load_floats(at), load_floats(at + stride), load_floats(at + 2 * stride),
-                         style.opaque ? splat(255) : load_floats(at + 3 * stride)};
-        vint texels;
-        if (style.filter == FILTER_DATA)
-            texels = lanes_pack(mean.r + 0.5F, mean.g + 0.5F, mean.b + 0.5F, mean.a + 0.5F);
-        else if (style.filter == FILTER_NORMAL)
-            texels = encode_normal(mean);
-        else if (style.opaque)
-            texels = encode_color(mean, splat(1));
-        else
-            texels = encode_color(mean, style.premultiply ? splat(1 / 255.0F) : 1 / mean.a);
+        vfloat first = load_floats(at);
+        channels mean = {first, style.planes > 1 ? load_floats(at + stride) : first,
+                         style.planes > 1 ? load_floats(at + 2 * stride) : first,
+                         style.planes > 3 ? load_floats(at + 3 * stride) : splat(255)};
+        if (!style.repetitive || x == 0 ||
+            lanes_any(lanes_unlike(mean.r, previous.r) | lanes_unlike(mean.g, previous.g) |
+                      lanes_unlike(mean.b, previous.b) | lanes_unlike(mean.a, previous.a)))
+            texels = encode_means(mean, style);
+        previous = mean;
         store_texels(out, x, width, texels);
     }
 }
 
+KERNEL void encode(const float *planes, size_t stride, mip_style style, uint32_t width,
+                   uint8_t *out) {
+    if (style.filter == FILTER_COLOR && style.planes == 1)
+        encode_as(planes, stride, (mip_style){FILTER_COLOR, 1, false, style.repetitive}, width,
+                  out);
+    else if (style.filter == FILTER_COLOR && style.planes == 3)
+        encode_as(planes, stride, (mip_style){FILTER_COLOR, 3, false, style.repetitive}, width,
+                  out);
+    else
+        encode_as(planes, stride, style, width, out);
+}
+
 KERNEL void premultiply(const uint8_t *texels, uint32_t width, uint8_t *out) {
     for (size_t x = 0; x < width; x += LANES) {
-        channels light = weigh(lanes_load(texels + 4 * x), true, false);
+        channels light = weigh(lanes_load(texels + 4 * x), true, 4);
         store_texels(out, x, width, encode_color(light, splat(1 / 255.0F)));
     }
 }

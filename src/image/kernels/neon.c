@@ -5,6 +5,7 @@
 #include <arm_neon.h>
 
 #define LANES 4
+#define LANE_NUMBERS ((vint){0, 1, 2, 3})
 #define KERNEL static
 #define INLINE static inline __attribute__((always_inline))
 
@@ -12,6 +13,9 @@
 
 #define lanes_sqrt vsqrtq_f32
 #define lanes_max vmaxq_f32
+#define lanes_any(bits) vmaxvq_u32((uint32x4_t)(bits))
+#define lanes_channel(texels, channel) \
+    vcvtq_f32_s32((vint)vqtbl1q_u8((uint8x16_t)(texels), (uint8x16_t)channel_picker(channel)))
 #define lanes_even vuzp1q_f32
 #define lanes_odd vuzp2q_f32
 #define lanes_even_texels vuzp1q_s32

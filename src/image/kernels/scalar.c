@@ -41,6 +41,8 @@ INLINE vfloat lanes_below(vfloat value, vfloat limit, vfloat below, vfloat other
 #define lanes_index() 0.0F
 #define lanes_sqrt sqrtf
 #define lanes_max MAX
+#define lanes_any(bits) (bits)
+#define lanes_unlike(a, b) ((vint)((a) != (b)))
 #define lanes_even(low, high) ((void)(high), (low))
 #define lanes_odd(low, high) ((void)(low), (high))
 #define lanes_even_texels lanes_even

@@ -43,7 +43,6 @@ INLINE void unfilter_diagonal(const filtered_rows *rows, uint32_t first, uint32_
     lane_filters use = {(types == PNG_SUB) | (types == PNG_PAETH),
                         (types == PNG_UP) | (types == PNG_PAETH), types == PNG_PAETH,
                         types == PNG_AVERAGE};
-    vint lag = __builtin_convertvector(lanes_index(), vint);
 
     size_t pixel_bytes = rows->pixel_bytes;
     size_t end = (size_t)rows->width + count - 1;
@@ -59,7 +58,7 @@ INLINE void unfilter_diagonal(const filtered_rows *rows, uint32_t first, uint32_
             // Lanes that have not reached their rows yet must make zeros.
             UNROLLED
             for (int32_t step = 0; step < LANES; step++)
-                tile[step] &= lag <= step;
+                tile[step] &= LANE_NUMBERS <= step;
         }
         UNROLLED
         for (size_t step = 0; step < LANES; step++) {

@@ -17,13 +17,13 @@ INLINE void lanes_store(uint8_t *to, vint texels) {
     memcpy(to, &texels, sizeof texels);
 }
 
-INLINE vfloat lanes_index(void) {
-    static const float indices[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return (vfloat)lanes_load((const uint8_t *)indices);
-}
+#define lanes_index() __builtin_convertvector(LANE_NUMBERS, vfloat)
 
-INLINE vfloat lanes_channel(vint texels, int channel) {
-    return __builtin_convertvector((vint)((vunsigned)texels >> 8 * channel & 0xff), vfloat);
+#define lanes_unlike(a, b) ((vint)(a) ^ (vint)(b))
+
+// For a shuffle within each 16 bytes: one channel of every texel, with zeros above it.
+INLINE vint channel_picker(int channel) {
+    return (LANE_NUMBERS & 3) * 4 + (channel - 0x100);
 }
 
 INLINE vunsigned truncated(vfloat code) {
@@ -39,6 +39,6 @@ INLINE vint lanes_pack(vfloat r, vfloat g, vfloat b, vfloat a) {
 INLINE vint arranged_bytes(uint32_t pixel_bytes, const uint8_t from[4], int32_t pixels_per_load) {
     int32_t channels;
     memcpy(&channels, from, sizeof channels);
-    vint pixel = __builtin_convertvector(lanes_index(), vint) & (pixels_per_load - 1);
+    vint pixel = LANE_NUMBERS & (pixels_per_load - 1);
     return pixel * (int32_t)(pixel_bytes * 0x01010101) + channels;
 }

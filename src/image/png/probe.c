@@ -110,6 +110,7 @@ static bool probe(file_window *file, image_header *header, berth_error *error) {
     }
     if (png->color_type == PNG_PALETTE && !png->palette.offset)
         return fail(error, BERTH_ERROR_CORRUPT, "the PNG's palette is missing");
+    header->grey = png->color_type == PNG_GREY;
     header->opaque = png->color_type < PNG_GREY_ALPHA && !png->transparency.offset;
     return true;
 }
