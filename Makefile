@@ -17,7 +17,7 @@ unittests = $(if $(filter-out .,$(ONLY)),-k $(ONLY))
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=ignore -R '$(ONLY)'
 
 .PHONY: all demo install deb lint format bench fuzz coverage clean
-.PHONY: test test-long test-lowmem test-install test-cross
+.PHONY: test test-browser test-long test-lowmem test-install test-cross
 
 all:
 	@scripts/packages.sh build
@@ -69,6 +69,10 @@ test-lowmem: all
 test-install: deb
 	@scripts/packages.sh test install
 	$(python) tests/package/from_outside.py $(unittests)
+
+test-browser: all
+	@scripts/packages.sh test browser
+	$(python) tests/browser/run.py $(unittests)
 
 test-cross: all
 	@scripts/packages.sh test cross

@@ -154,6 +154,8 @@ static void print_devices(const report *report) {
                styled(stdout, STYLE_PLAIN));
         if (report->each && judgement->verdict != FITS_WHOLE)
             printf(" (%s of the assets)", count_text(judgement->tally[judgement->verdict]).text);
+        if (judgement->refused)
+            printf(", but does not take %s of the images", count_text(judgement->refused).text);
         puts(judgement->incomplete ? ", but incomplete" : "");
     }
 }

@@ -74,9 +74,7 @@ static berth_format block_format(berth_format plain, const berth_target *target)
         {BERTH_FORMAT_RGBA32F, BERTH_FORMAT_BC6H},
     };
     for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
-        if (choices[i].plain == plain &&
-            (!target->families ||
-             target->families & berth_describe_format(choices[i].block)->family))
+        if (choices[i].plain == plain && takes(target, (berth_shape){.format = choices[i].block}))
             return choices[i].block;
     return plain;
 }

@@ -31,6 +31,7 @@ static void write_devices(const report *report, json *json) {
         device_write(json, judgement->device);
         json_bool(json, "chosen", judgement->chosen);
         json_bool(json, "incomplete", judgement->incomplete);
+        json_number(json, "refused_images", judgement->refused);
         json_text(json, "verdict", verdict_name(judgement->verdict));
         write_cost(json, judgement->cost);
         json_open_object(json, "assets");

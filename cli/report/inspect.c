@@ -180,7 +180,8 @@ static bool decode(set_image *image, berth_stored_image *file, uint32_t most_sid
     decoding state = {image, file};
     berth_mount_desc mount = {.file_system = {open_stored, read_stored, close_stored},
                               .user = &state};
-    berth_image_desc desc = {.target = {.max_texture_side = most_side, .single_level = true}};
+    berth_image_desc desc = {.orient = image->lone,
+                             .target = {.max_texture_side = most_side, .single_level = true}};
     berth_files *files = must_have(berth_files_create(NULL, NULL));
     bool decoded = berth_files_mount(files, &mount, error).id &&
                    berth_image_decode(files, "image", &desc, receive, &state, error);
@@ -271,9 +272,13 @@ static int compare_costs(const void *left, const void *right) {
 void report_make_thumbnails(report *report) {
     image_choice plain = choose_images(report, has_plain_pixels), shown = {0};
     list_sort(&plain, compare_costs);
-    for (size_t i = 0; i < plain.count && shown.count < MOST_THUMBNAILS; i++)
-        if (may_show(report, plain.items[i]))
-            list_push(&shown, plain.items[i]);
+    for (size_t i = 0; i < plain.count && shown.count < MOST_THUMBNAILS; i++) {
+        set_image *image = plain.items[i];
+        const berth_profile *owner = report->survey.assets.items[image->asset].profile;
+        image->lone = image->texture->path && strcmp(image->texture->path, owner->name) == 0;
+        if (may_show(report, image))
+            list_push(&shown, image);
+    }
     free((void *)plain.items);
     inspect_images(report, "making thumbnails", shown, make_thumbnail);
 }

@@ -102,9 +102,11 @@ const set_image *report_find_image(const report *report, const char *identity) {
                    compare_identity);
 }
 
-static bool exceeds_side(const berth_profile_texture *texture, const berth_target *target) {
-    uint64_t side = larger(texture->width, texture->height);
-    return target->max_texture_side && side > target->max_texture_side;
+bool takes(const berth_target *target, berth_shape shape) {
+    uint32_t families = target->families ? target->families | BERTH_FAMILY_PLAIN : UINT32_MAX;
+    return families & berth_describe_format(shape.format)->family &&
+           (!target->max_texture_side ||
+            larger(shape.width, shape.height) <= target->max_texture_side);
 }
 
 // Most assets cost the same everywhere, and need not be read again for each device.
@@ -114,7 +116,8 @@ static bool may_differ(const berth_profile *profile, const berth_target *a, cons
     for (size_t i = 0; i < profile->texture_count; i++) {
         const berth_profile_texture *texture = &profile->textures[i];
         bool stored = strcmp(texture->format, "ktx2") == 0 || strcmp(texture->format, "dds") == 0;
-        bool limited = stored || exceeds_side(texture, a) || exceeds_side(texture, b);
+        berth_shape whole = {.width = texture->width, .height = texture->height};
+        bool limited = stored || !takes(a, whole) || !takes(b, whole);
         if (a->single_level != b->single_level || (stored && a->families != b->families) ||
             (limited && a->max_texture_side != b->max_texture_side))
             return true;
@@ -166,15 +169,14 @@ static void judge(report *report, judgement *judgement) {
     recosting work = {&report->survey, *report->survey.desc,
                       must_have(calloc(count + 1, sizeof *work.profiles))};
     recost(&work, judgement);
-    if (judgement == report->main) {
-        judgement->cost = cost_of_set(work.profiles, count, &report->images);
-    } else if (work.assets.count) {
-        set_images images = {0};
-        judgement->cost = cost_of_set(work.profiles, count, &images);
-        free(images.items);
-    } else {
+    set_images own = {0}, *images = work.assets.count ? &own : &report->images;
+    if (judgement == report->main || work.assets.count)
+        judgement->cost = cost_of_set(work.profiles, count, images);
+    else
         judgement->cost = report->main->cost;
-    }
+    for (size_t i = 0; i < images->count; i++)
+        judgement->refused += !takes(&work.desc.target, images->items[i].texture->uses->shape);
+    free(own.items);
 
     uint64_t budget = judgement->device->gpu_budget;
     judgement->verdict = report->each ? FITS_WHOLE : verdict_of(judgement->cost, budget);

@@ -24,6 +24,7 @@ typedef struct set_image {
     size_t users;
     uint64_t bytes, least_bytes;
     unsigned usages; // a bit for each berth_usage
+    bool lone;       // an asset by itself, and so turned upright
 
     // What looking into it has shown.
     uint64_t fingerprint;
@@ -41,6 +42,7 @@ typedef struct judgement {
     const berth_device *device;
     bool chosen;     // by the user, and so it decides the exit status
     bool incomplete; // for this device alone
+    size_t refused;  // images of a format or size that it does not take
     set_cost cost;
     verdict verdict;
     uint8_t *verdicts; // of each asset by itself
@@ -75,6 +77,7 @@ void report_free(report *report);
 
 set_cost cost_of_asset(const berth_profile *profile);
 const set_image *report_find_image(const report *report, const char *identity); // takes NULL
+bool takes(const berth_target *target, berth_shape shape);
 const char *verdict_name(verdict verdict);
 
 // inspect.c: these read more than headers.

@@ -35,15 +35,16 @@ static bool warn_of_texture(asset *asset, const asset_texture *texture) {
     if (!image->source)
         return true;
     berth_image_desc desc = asset_texture_desc(asset, texture);
+    const char *name = asset->lone_image ? "the image" : image->name;
     berth_error cause;
     if (!image_deliverable(&image->header, &desc, &cause))
-        return asset_warn(asset, BERTH_ACCURACY_EXACT, "%s: %s; a placeholder stands in",
-                          image->name, cause.message);
+        return asset_warn(asset, BERTH_ACCURACY_EXACT, "a placeholder stands in for %s: %s", name,
+                          cause.message);
     berth_shape shape = image_shape(&image->header, &desc);
     return MAX(shape.width, shape.height) >= MAX(image->header.width, image->header.height) ||
-           asset_warn(asset, BERTH_ACCURACY_EXACT, "%s: %ux%u is reduced to %ux%u for the target",
-                      image->name, image->header.width, image->header.height, shape.width,
-                      shape.height);
+           asset_warn(asset, BERTH_ACCURACY_EXACT,
+                      "%s is reduced from %ux%u to %ux%u for the target", name, image->header.width,
+                      image->header.height, shape.width, shape.height);
 }
 
 static bool warn_of_mesh(asset *asset, const asset_mesh *mesh) {

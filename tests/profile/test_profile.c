@@ -290,7 +290,7 @@ static void the_profile_says_what_the_device_cannot_take(void **state) {
     assert_int_equal(profile->textures[0].width, 600);
     assert_int_equal(profile->texture_bytes,
                      berth_shape_bytes((berth_shape){.width = 150, .height = 100, .levels = 8}));
-    assert_non_null(strstr(profile->warnings[0], "600x400 is reduced to 150x100"));
+    assert_non_null(strstr(profile->warnings[0], "reduced from 600x400 to 150x100"));
     berth_profile_free(profile);
 
     glb *glb = glb_create();

@@ -105,6 +105,9 @@ function deviceCard(device) {
       ? `${countText(device.assets.fits_whole)} of ${countText(assets.length)} fit whole in ` +
         sizeText(device.gpu_budget)
       : `${sizeText(device.total_bytes)} of ${sizeText(device.gpu_budget)}`),
+    device.refused_images
+      ? element("small", { class: "cannot_fit" }, `does not take ${countText(device.refused_images)} of the images`)
+      : "",
     device.incomplete ? element("small", { class: "cannot_fit" }, "some of it will not load") : "");
 }
 
