@@ -68,7 +68,7 @@ typedef struct asset_image {
     image_header header;
     const berth_error *problem;
     uint64_t file_bytes; // also of one that was found but could not be probed
-    bool embedded;       // it is not a file of its own
+    const char *path;    // NULL unless it is a file of its own
 } asset_image;
 
 // An image with one way of making its mips: one GPU resource. Only the chosen variant's are here.

@@ -12,12 +12,6 @@ enum {
     LONGEST_WARNING = 1024
 };
 
-// How a file that the asset has found lies to it.
-enum {
-    FILE_INSIDE = 1,
-    FILE_SEPARATE
-};
-
 static uint32_t none_for_memory(berth_error *error) {
     (void)fail_memory(error);
     return ASSET_NONE;
@@ -49,27 +43,31 @@ bool asset_warn(asset *asset, berth_accuracy accuracy, const char *format, ...) 
     return kept && array_push(asset->host, &asset->warnings, kept);
 }
 
+// Notes a file that is not the asset's own, by its key, with its name.
 static bool count_file(asset *asset, source *file) {
     const char *key = source_key(file);
-    map_value *seen = map_insert(asset->host, &asset->seen.files, key, strlen(key));
-    if (!seen || seen->number || !strcmp(key, source_key(asset->source)))
-        return seen != NULL;
-    seen->number = FILE_INSIDE;
     // The entries of a package are in its size already.
     const char *name = source_name(file), *own_name = source_name(asset->source);
     size_t length = strlen(own_name);
-    if (!strncmp(name, own_name, length) && name[length] == '[')
+    if (!strcmp(key, source_key(asset->source)) ||
+        (!strncmp(name, own_name, length) && name[length] == '['))
         return true;
+    map_value *seen = map_insert(asset->host, &asset->seen.files, key, strlen(key));
+    if (!seen || seen->number)
+        return seen != NULL;
     asset->file_bytes = sat_add(asset->file_bytes, source_size(file));
-    seen->number = FILE_SEPARATE;
     name = keep_text(asset, name);
-    return name && array_push(asset->host, &asset->referenced, name);
+    if (!name || !array_push(asset->host, &asset->referenced, name))
+        return false;
+    seen->number = asset->referenced.count;
+    return true;
 }
 
-static bool is_separate_file(const asset *asset, const source *file) {
+// Not from the source's name: that of a slice is whatever the asset calls it.
+static const char *path_of(const asset *asset, const source *file) {
     const char *key = source_key(file);
     const map_value *seen = map_find(&asset->seen.files, key, strlen(key));
-    return seen && seen->number == FILE_SEPARATE;
+    return seen && seen->number ? asset->referenced.items[seen->number - 1] : NULL;
 }
 
 source *asset_find_file(asset *asset, source *from, const char *reference, berth_error *error) {
@@ -137,7 +135,7 @@ uint32_t asset_add_image(asset *asset, source *bytes, const char *name, berth_er
     asset_image image = {.name = name ? name : source_name(bytes),
                          .source = bytes,
                          .file_bytes = source_size(bytes),
-                         .embedded = !is_separate_file(asset, bytes)};
+                         .path = path_of(asset, bytes)};
     berth_error cause;
     bool probed = image_probe(bytes, &image.header, &cause);
     return push_image(asset, slot, image, probed ? NULL : &cause, error);

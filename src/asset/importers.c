@@ -15,7 +15,7 @@ static bool index_image(asset *asset, berth_error *error) {
     asset_image *image = &asset->images.items[added];
     if (image->problem)
         return fail(error, image->problem->code, "%s", image->problem->message);
-    image->embedded = false;
+    image->path = image->name;
     asset->format = image->header.format;
     asset->lone_image = true;
     return asset_add_texture(asset, (asset_texture){.image = added}, error) != ASSET_NONE;

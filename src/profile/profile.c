@@ -38,7 +38,7 @@ static berth_profile_texture describe_image(profile_record *record, const asset_
         texture.width = image->header.width;
         texture.height = image->header.height;
         texture.identity = record_text(record, source_key(image->source));
-        texture.path = image->embedded ? NULL : record_text(record, source_name(image->source));
+        texture.path = image->path ? record_text(record, image->path) : NULL;
     }
     return texture;
 }

@@ -166,7 +166,7 @@ class Page(CheckTest):
         self.write("set/a.gltf", gltf(3, ["open.png", "../private/secret.png"], name="</script>"))
         size = len(png(2, 2))
         self.write("set/b.gltf", json.dumps({
-            **json.loads(gltf(3, [""])), "images": [{"bufferView": 0}],
+            **json.loads(gltf(3, [""])), "images": [{"bufferView": 0, "name": "set/a.gltf"}],
             "bufferViews": [{"buffer": 0, "byteLength": size}],
             "buffers": [{"uri": "../private/packed.bin", "byteLength": size}]}))
 
@@ -177,7 +177,7 @@ class Page(CheckTest):
         self.assertEqual(shown("set"), {"open.png": 50})
         self.assertEqual(shown("set/a.gltf"), {})
         self.assertCountEqual(shown("set", "private"),
-                              ["open.png", "../private/secret.png", "set/link.png", "image0"])
+                              ["open.png", "../private/secret.png", "set/link.png", "set/a.gltf"])
 
     def test_a_page_that_cannot_be_written_is_an_error(self):
         self.write("a.gltf", gltf())
