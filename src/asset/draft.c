@@ -1,6 +1,7 @@
 #include "asset/draft.h"
 
 #include "asset/file_name.h"
+#include "asset/number.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -34,6 +35,42 @@ uint32_t draft_finish(asset *asset, material_draft *draft, berth_error *error) {
     mem_free(asset->host, bindings);
     array_free(asset->host, &draft->slots);
     return added;
+}
+
+void draft_tile(berth_binding *binding, const float shift[2], const float scale[2]) {
+    binding->uv_transform[0][0] = scale[0];
+    binding->uv_transform[0][2] = shift[0];
+    binding->uv_transform[1][1] = scale[1];
+    binding->uv_transform[1][2] = number_to_float(1.0 - scale[1] - shift[1]);
+}
+
+// Whitens the colour if the role has a map, and returns that map's image.
+static uint32_t whiten(const material_draft *draft, berth_role role, float color[3]) {
+    for (size_t i = 0; i < draft->slots.count; i++) {
+        if (draft->slots.items[i].binding.role != role)
+            continue;
+        if (color[0] == 0 && color[1] == 0 && color[2] == 0)
+            color[0] = color[1] = color[2] = 1;
+        return draft->slots.items[i].image;
+    }
+    return ASSET_NONE;
+}
+
+void draft_settle_maps(material_draft *draft, const char *alpha_slot) {
+    berth_material *material = &draft->material;
+    whiten(draft, BERTH_ROLE_EMISSIVE, material->emissive);
+    uint32_t base = whiten(draft, BERTH_ROLE_BASE_COLOR, material->base_color);
+    size_t kept = 0;
+    for (size_t i = 0; i < draft->slots.count; i++) {
+        const draft_slot *slot = &draft->slots.items[i];
+        if (slot->image != base || slot->binding.role != BERTH_ROLE_OTHER)
+            draft->slots.items[kept++] = *slot;
+        else if (strcmp(slot->binding.name, alpha_slot) == 0)
+            material->alpha = BERTH_ALPHA_MASK;
+    }
+    draft->slots.count = kept;
+    if (material->base_color[3] < 1)
+        material->alpha = BERTH_ALPHA_BLEND;
 }
 
 float draft_roughness(float shininess) {

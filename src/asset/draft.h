@@ -22,6 +22,14 @@ draft_slot draft_slot_for(berth_role role, const char *name, uint32_t image);
 // of a masked material becomes a cutout.
 uint32_t draft_finish(asset *asset, material_draft *draft, berth_error *error);
 
+// Scales and shifts a slot's coordinates, which in the file have their origin at the bottom left.
+void draft_tile(berth_binding *binding, const float shift[2], const float scale[2]);
+
+// For the older formats, which have a map for everything. A black colour under a map becomes white,
+// since exporters write it for "replaced". A slot that repeats the base colour's image is dropped,
+// and if it is named `alpha_slot` the material is masked. One that is not opaque is blended.
+void draft_settle_maps(material_draft *draft, const char *alpha_slot);
+
 // The roughness whose highlight is as wide as that of a Phong exponent.
 float draft_roughness(float shininess);
 

@@ -120,7 +120,7 @@ static uint32_t weld(builder *build, const uint32_t place[4]) {
     vertex corner;
     fetch(build->mesh, place, &corner);
     uint32_t *slot = &build->first_vertex[place[RATE_POINT]];
-    if (*slot != NO_VERTEX && !equals(build, *slot, &corner)) {
+    if (build->mesh->points_repeat || (*slot != NO_VERTEX && !equals(build, *slot, &corner))) {
         uint64_t hash = hash_bytes(&corner, build->mesh->channel_count * sizeof corner.values[0]);
         slot = &build->table[hash % build->table_size];
         while (*slot != NO_VERTEX && !equals(build, *slot, &corner))

@@ -38,6 +38,7 @@ typedef struct polygons {
     // Makes a vertex of each distinct corner that is used. Otherwise vertices are the points, all
     // of them, and no channel may vary by corner or face.
     bool weld;
+    bool points_repeat; // equal corners may have different points, and are welded all the same
 } polygons;
 
 // How many indices a face of this size gives.

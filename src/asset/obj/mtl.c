@@ -53,40 +53,11 @@ static material_draft default_draft(const obj_material *material) {
     return draft;
 }
 
-static draft_slot *find_slot(const material_draft *draft, const char *keyword) {
-    for (size_t i = 0; i < draft->slots.count; i++)
-        if (strcmp(draft->slots.items[i].binding.name, keyword) == 0)
-            return &draft->slots.items[i];
-    return NULL;
-}
-
-// Exporters write black for a colour that a map replaces.
-static void whiten(float color[3]) {
-    if (color[0] == 0 && color[1] == 0 && color[2] == 0)
-        color[0] = color[1] = color[2] = 1;
-}
-
 static bool finish_material(library *reading) {
     if (!reading->current)
         return true;
     material_draft *draft = &reading->draft;
-    berth_material *material = &draft->material;
-    draft_slot *color = find_slot(draft, "map_kd"), *alpha = find_slot(draft, "map_d");
-    if (color)
-        whiten(material->base_color);
-    if (find_slot(draft, "map_ke"))
-        whiten(material->emissive);
-    if (color && alpha && color->image == alpha->image) {
-        material->alpha = BERTH_ALPHA_MASK;
-        *alpha = draft->slots.items[--draft->slots.count];
-    }
-    if (material->base_color[3] < 1)
-        material->alpha = BERTH_ALPHA_BLEND;
-    // An ambient map is most often the diffuse one again, and is then no second texture.
-    draft_slot *ambient = find_slot(draft, "map_ka");
-    color = find_slot(draft, "map_kd");
-    if (color && ambient && color->image == ambient->image)
-        *ambient = draft->slots.items[--draft->slots.count];
+    draft_settle_maps(draft, "map_d");
     obj_material *finished = reading->current;
     reading->current = NULL;
     finished->added = draft_finish(reading->asset, draft, reading->error);
@@ -109,7 +80,7 @@ static bool start_material(library *reading, obj_line line) {
     return true;
 }
 
-// Takes the options before a map's file name. Coordinates have their origin moved to the top left.
+// Takes the options before a map's file name.
 static void take_options(obj_line *line, berth_binding *binding) {
     static const char *const with_one_word[] = {"-blendu",  "-blendv", "-cc",
                                                 "-imfchan", "-type",   "-bm",
@@ -133,10 +104,7 @@ static void take_options(obj_line *line, berth_binding *binding) {
         if (known)
             *line = rest;
     }
-    binding->uv_transform[0][0] = scale[0];
-    binding->uv_transform[0][2] = offset[0];
-    binding->uv_transform[1][1] = scale[1];
-    binding->uv_transform[1][2] = number_to_float(1.0 - scale[1] - offset[1]);
+    draft_tile(binding, offset, scale);
 }
 
 static bool add_map(library *reading, size_t kind, obj_line line) {

@@ -1,0 +1,17 @@
+// The formats that are handed to Assimp, told without loading it.
+#pragma once
+
+#include "source/source.h"
+
+typedef struct assimp_format {
+    const char *name; // also its extension
+    // An estimate of the most that parsing and converting hold, for each byte of the file.
+    uint32_t growth;
+} assimp_format;
+
+// By signature, or else by extension. NULL if it is none of them.
+const assimp_format *assimp_format_of(const uint8_t *start, size_t size, const char *name);
+
+// The same, from the file. Refuses a header that claims more than the file can hold, since Assimp
+// would allocate for it.
+const assimp_format *assimp_inspect(source *file, berth_error *error);
