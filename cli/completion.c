@@ -16,14 +16,14 @@ static void print_bash(void) {
           stdout);
     for (const command *const *each = commands; *each; each++)
         printf(" %s", (*each)->name);
-    puts("'\n    else\n        case \"${COMP_WORDS[1]} $before $word\" in");
+    puts("'\n    else\n        case \"${COMP_WORDS[1]} $before \" in");
     for (const command *const *each = commands; *each; each++) {
         const option *const *options = (*each)->options;
         for (size_t i = 0; options[i]; i++)
             if (options[i]->choices)
                 printf("        '%s --%s '*) offers='%s' ;;\n", (*each)->name, options[i]->name,
                        join_choices(options[i], " ").text);
-        printf("        '%s '*\" $word\") [[ $word == -* ]] && offers='--help", (*each)->name);
+        printf("        '%s '*) [[ $word == -* ]] && offers='--help", (*each)->name);
         for (size_t i = 0; options[i]; i++)
             printf(" --%s", options[i]->name);
         puts("' ;;");

@@ -207,6 +207,7 @@ source *source_create_inflated(source_desc desc, source *deflated, uint32_t crc,
     if (!entry)
         return NULL;
     entry->source.reader_bytes += MEM_OVERHEAD + WINDOW_BYTES + INPUT_BYTES + inflater_bytes();
+    entry->source.streamed = true;
     entry->crc = crc;
     entry->spacing = spacing;
     entry->checkpoint_count = checkpoint_count;

@@ -24,10 +24,10 @@ typedef struct entry_file {
 bool entry_file_open(entry_file *entry, berth_files *files, const char *path, berth_error *error);
 void entry_file_close(entry_file *entry);
 
-// Follows a reference in the file `from`, within that file's mount or pack. `reference` is a path,
-// already free of its format's own escapes. The exact spelling wins; failing that, backslashes,
-// percent escapes, other letter case and the bare name beside `from` are tried, and `*respelled` is
-// set. Errors name the reference.
+// Follows a reference in the file `from`, within that file's mount or pack; from a lone file in
+// memory, among the mounts. `reference` is a path, already free of its format's own escapes. The
+// exact spelling wins; failing that, backslashes, percent escapes, other letter case and the bare
+// name beside `from` are tried, and `*respelled` is set. Errors name the reference.
 source *files_resolve(berth_files *files, source *from, const char *reference, bool *respelled,
                       berth_error *error);
 

@@ -14,8 +14,9 @@ enum {
 
 typedef struct search {
     berth_files *files;
-    volume *volume;     // NULL for the host's own paths, which are in any mount
+    volume *volume;     // NULL to look in all the mounts
     const source *from; // NULL at the top of a pack
+    const char *from_path;
     bool lenient, respelled;
     bool stopped;      // by a failure that no other spelling can mend
     berth_error error; // the failure that says most
@@ -29,13 +30,18 @@ static void note_failure(search *search, const berth_error *error) {
         search->error = *error;
 }
 
+static source *find_exactly(const search *search, const char *path, berth_error *error) {
+    return search->volume ? volume_find(search->volume, path, error)
+                          : mounts_find(search->files, path, error);
+}
+
 // Looks for a relative path below the referring file's folder.
 static source *try_path(search *search, const char *relative, bool any_case) {
-    const char *from = search->from ? search->from->path : "";
+    const char *from = search->from ? search->from_path : "";
     size_t known = path_folder_length(from);
     path_text normal, path;
     berth_error error;
-    if (search->stopped || path_is_absolute(relative))
+    if (search->stopped || path_is_absolute(relative) || (any_case && !search->volume))
         return NULL;
     memcpy(normal.text, relative, strlen(relative) + 1);
     path_normalise(normal.text);
@@ -50,7 +56,7 @@ static source *try_path(search *search, const char *relative, bool any_case) {
         }
         if (result != SPELLING_FOUND)
             return NULL;
-        found = volume_find(search->volume, path.text, &error);
+        found = find_exactly(search, path.text, &error);
     }
     if (!found)
         note_failure(search, &error);
@@ -116,10 +122,8 @@ static source *find_leniently(search *search, const char *reference) {
 
 static source *find_here(search *search, const char *path) {
     search->error.code = BERTH_OK;
-    if (search->lenient)
-        return find_leniently(search, path);
-    return search->volume ? volume_find(search->volume, path, &search->error)
-                          : mounts_find(search->files, path, &search->error);
+    return search->lenient ? find_leniently(search, path)
+                           : find_exactly(search, path, &search->error);
 }
 
 // A name with brackets in it is tried as it stands before it is taken for an entry of a pack.
@@ -166,15 +170,21 @@ source *files_find(berth_files *files, const char *path, berth_error *error) {
 
 source *files_resolve(berth_files *files, source *from, const char *reference, bool *respelled,
                       berth_error *error) {
-    search search = {.files = files, .volume = from->volume, .from = from, .lenient = true};
+    search search = {files, from->volume, from, from->path, .lenient = true};
+    path_text mounted_as;
     source *found = NULL;
-    // A file that is a mount by itself has no neighbours.
-    if (from->volume && *from->path) {
-        found = run_search(&search, reference, error);
-    } else {
+    if (!from->volume) {
         error_set(error, BERTH_ERROR_NOT_FOUND, "no such file: %s is in no folder or pack",
                   from->name);
         error_name(error, reference);
+    } else if (*from->path) {
+        found = run_search(&search, reference, error);
+    } else if (path_format(&mounted_as, error, "%s", from->volume->prefix)) {
+        // A file that is a mount by itself has the other mounts for neighbours.
+        path_normalise(mounted_as.text);
+        search.volume = NULL;
+        search.from_path = mounted_as.text;
+        found = run_search(&search, reference, error);
     }
     if (respelled)
         *respelled = found && search.respelled;

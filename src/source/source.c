@@ -45,6 +45,7 @@ source *source_create(const source_desc *desc, berth_error *error) {
     if (parent) {
         made->parent = source_retain(parent);
         made->reader_bytes += parent->reader_bytes;
+        made->streamed = parent->streamed;
     }
     if (desc->volume) {
         made->volume = volume_retain(desc->volume);

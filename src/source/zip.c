@@ -8,6 +8,7 @@
 
 enum {
     WINDOW_BYTES = 8 << 10,
+    MOST_STEPS_BACK = 256, // in a deflated file, where each one inflates much of it again
     FLAG_ENCRYPTED = 1
 };
 
@@ -15,6 +16,7 @@ typedef struct zip_window {
     reader *reader;
     uint64_t start;
     size_t size;
+    uint32_t steps_back;
     uint8_t bytes[WINDOW_BYTES];
 } zip_window;
 
@@ -23,21 +25,23 @@ typedef struct zip_window {
 typedef struct zip_stream {
     source *file;
     uint64_t position;
-    zip_window windows[2];
+    zip_window directory, headers, *current;
     bool failed; // and `error` says why
     berth_error *error;
 } zip_stream;
 
 static const zip_window *window_at_position(zip_stream *stream) {
-    zip_window *low = &stream->windows[0], *high = &stream->windows[1];
-    if (low->start > high->start) {
-        low = high;
-        high = &stream->windows[0];
-    }
-    zip_window *window = stream->position >= high->start ? high : low;
+    zip_window *window = stream->current;
     uint64_t start = stream->position - stream->position % WINDOW_BYTES;
     if (window->size && window->start == start)
         return window;
+    if (window == &stream->headers && start < window->start && stream->file->streamed &&
+        ++window->steps_back > MOST_STEPS_BACK) {
+        error_set(stream->error, BERTH_ERROR_LIMIT,
+                  "a zip that is itself deflated must list its entries in their stored order");
+        stream->failed = true;
+        return NULL;
+    }
     if (!window->reader)
         window->reader = reader_open(stream->file, stream->error);
     window->start = start;
@@ -117,7 +121,10 @@ static bool read_entry(pack *pack, unzFile zip, zip_stream *stream) {
                     : info.compression_method == Z_DEFLATED ? PACK_DEFLATED
                                                             : PACK_OTHER_METHOD;
     if (entry.storage == PACK_STORED || entry.storage == PACK_DEFLATED) {
-        if (unzOpenCurrentFile2(zip, NULL, NULL, 1) != UNZ_OK)
+        stream->current = &stream->headers;
+        int opened = unzOpenCurrentFile2(zip, NULL, NULL, 1);
+        stream->current = &stream->directory;
+        if (opened != UNZ_OK)
             return fail_damaged(stream);
         entry.offset = unzGetCurrentFileZStreamPos64(zip);
         entry.stored_size = info.compressed_size;
@@ -142,14 +149,14 @@ static bool read_entries(pack *pack, unzFile zip, zip_stream *stream) {
 }
 
 bool zip_read_directory(pack *pack, source *file, berth_error *error) {
-    zip_stream stream = {.file = file, .error = error};
+    zip_stream stream = {.file = file, .current = &stream.directory, .error = error};
     zlib_filefunc64_def calls = {open_stream, read_stream,  NULL,         tell_stream,
                                  seek_stream, close_stream, stream_error, &stream};
     unzFile zip = unzOpen2_64(file->name, &calls);
     bool ok = zip ? read_entries(pack, zip, &stream) : fail_damaged(&stream);
     if (zip)
         unzClose(zip);
-    reader_close(stream.windows[0].reader);
-    reader_close(stream.windows[1].reader);
+    reader_close(stream.directory.reader);
+    reader_close(stream.headers.reader);
     return ok;
 }

@@ -140,6 +140,17 @@ static void one_pack_never_stands_in_for_another(void **state) {
     expect_text(from, &error, "patch");
 }
 
+static void lone_files_in_memory_refer_to_each_other(void **state) {
+    must_mount(*state, (berth_mount_desc){"m/a.gltf", .bytes = "model", .size = 5});
+    must_mount(*state, (berth_mount_desc){"m/a b.bin", .bytes = "buffer", .size = 6});
+    source *model = must_find(*state, "m/a.gltf");
+    berth_error error;
+    expect_text(files_resolve(*state, model, "../m/a%20b.bin", NULL, &error), &error, "buffer");
+    assert_null(files_resolve(*state, model, "../../a.bin", NULL, &error));
+    assert_error(&error, BERTH_ERROR_DENIED, "outside");
+    source_release(model);
+}
+
 static blob make_nested_package(void) {
     blob inner = make_zip(FILES({"root.usda", "inner"}, {"0/Tex.png", "texture", 0, true}));
     blob outer = make_zip(FILES({"top.usda", "outer"}, {"in.usdz", inner.bytes, inner.size, true}));
@@ -306,6 +317,44 @@ static void a_deflated_entry_is_read_anywhere_without_starting_over(void **state
     free(zip.content.bytes);
 }
 
+// Gives the bytes read for each of the outer file's, or 0 with an error.
+static size_t passes_to_list_deflated_zip(berth_files *files, bool reversed, berth_error *error) {
+    enum { COUNT = 600, ENTRY_BYTES = 8 << 10, RECORD_BYTES = 46 + 3, END_BYTES = 22 };
+    blob noise = make_noise(ENTRY_BYTES);
+    static packed_file entries[COUNT + 1];
+    static char names[COUNT][4];
+    for (unsigned i = 0; i < COUNT; i++) {
+        snprintf(names[i], sizeof names[i], "%03u", i);
+        entries[i] = (packed_file){names[i], noise.bytes, noise.size};
+    }
+    blob inner = make_zip(entries);
+    static uint8_t directory[COUNT][RECORD_BYTES];
+    uint8_t *records = inner.bytes + inner.size - END_BYTES - sizeof directory;
+    memcpy(directory, records, sizeof directory);
+    for (size_t i = 0; reversed && i < COUNT; i++)
+        memcpy(records + i * RECORD_BYTES, directory[COUNT - 1 - i], RECORD_BYTES);
+
+    counted_file outer = {make_zip(FILES({"in", inner.bytes, inner.size, true}))};
+    berth_mount_id mounted = must_mount(
+        files, (berth_mount_desc){.file_system = {open_counted, read_counted, close_counted},
+                                  .user = &outer});
+    source *found = files_find(files, "big.zip[in[007]]", error);
+    size_t passes = found ? div_up(outer.bytes_read, outer.content.size) : 0;
+    source_release(found);
+    berth_files_unmount(files, mounted);
+    free(outer.content.bytes);
+    free(inner.bytes);
+    free(noise.bytes);
+    return passes;
+}
+
+static void a_deflated_zip_is_listed_in_a_few_passes(void **state) {
+    berth_error error;
+    assert_in_range(passes_to_list_deflated_zip(*state, false, &error), 1, 12);
+    assert_int_equal(passes_to_list_deflated_zip(*state, true, &error), 0);
+    assert_error(&error, BERTH_ERROR_LIMIT, "stored order");
+}
+
 static source *decode(berth_files *files, const char *text, berth_error *error) {
     const berth_host *host = files_host(files);
     source *encoded = source_adopt(host, mem_text(host, text), strlen(text), "text", NULL);
@@ -363,10 +412,12 @@ int main(void) {
         FILES_TEST(a_damaged_qpk_is_refused_with_the_cause),
         FILES_TEST(a_zip_entry_that_cannot_be_read_fails_alone),
         FILES_TEST(one_pack_never_stands_in_for_another),
+        FILES_TEST(lone_files_in_memory_refer_to_each_other),
         FILES_TEST(packages_nest_and_outlive_their_mount),
         cmocka_unit_test(packs_past_a_limit_are_refused),
         FILES_TEST(wrong_mounts_are_refused),
         FILES_TEST(a_deflated_entry_is_read_anywhere_without_starting_over),
+        FILES_TEST(a_deflated_zip_is_listed_in_a_few_passes),
         FILES_TEST(base64_is_decoded_by_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
