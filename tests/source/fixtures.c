@@ -5,11 +5,15 @@
 #include <zlib.h>
 
 static void put(blob *to, const void *bytes, size_t size) {
-    uint8_t *grown = realloc(to->bytes, to->size + size + 1);
-    require(grown);
+    if (!to->bytes || to->size + size > to->capacity) {
+        to->capacity = (to->size + size) * 2 + 1;
+        uint8_t *grown = realloc(to->bytes, to->capacity);
+        require(grown);
+        to->bytes = grown;
+    }
     if (size)
-        memcpy(grown + to->size, bytes, size);
-    *to = (blob){grown, to->size + size};
+        memcpy(to->bytes + to->size, bytes, size);
+    to->size += size;
 }
 
 // Each digit of `widths` is the size of one little-endian field.

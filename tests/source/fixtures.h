@@ -6,7 +6,7 @@
 
 typedef struct blob {
     uint8_t *bytes; // from malloc
-    size_t size;
+    size_t size, capacity;
 } blob;
 
 // A list of these ends with one that has no path.
