@@ -114,6 +114,9 @@ static void a_small_file_buys_little(void **state) {
                                                                            "'EXT_meshopt_compression':{'buffer':0,'byteLength':6,'byteStride':256,"
                                                                            "'count':1e7,'mode':'ATTRIBUTES'}}}]"),
         BERTH_ERROR_LIMIT, "meshopt");
+    char *empty = repeat("{},", 1 << 20);
+    assert_refused(open_formatted("'nodes':[%s{}]", empty), BERTH_ERROR_LIMIT, "next to nothing");
+    free(empty);
     free(deep);
     free(primitives);
 
@@ -125,6 +128,19 @@ static void a_small_file_buys_little(void **state) {
         berth_profile_file(files, scratch_write("a.gltf", nodes, strlen(nodes)), NULL, &error));
     assert_error(&error, BERTH_ERROR_LIMIT, "more than 2 nodes");
     berth_files_destroy(files);
+}
+
+static void unbounded_positions_are_not_read_over_and_over(void **state) {
+    (void)state;
+    static const uint8_t zeros[1 << 20];
+    glb *glb = glb_create();
+    glb_view(glb, zeros, sizeof zeros, 256);
+    for (uint32_t i = 0; i < 100; i++) {
+        glb_add(glb, "accessors",
+                "{\"bufferView\":0,\"componentType\":5126,\"count\":4096,\"type\":\"VEC3\"}");
+        glb_add(glb, "meshes", "{\"primitives\":[{\"attributes\":{\"POSITION\":%u}}]}", i);
+    }
+    assert_refused(open_glb(glb, NULL), BERTH_ERROR_LIMIT, "many times over");
 }
 
 static void a_data_uri_stays_in_the_file(void **state) {
@@ -390,6 +406,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_documents_name_their_cause),
         cmocka_unit_test(a_small_file_buys_little),
+        cmocka_unit_test(unbounded_positions_are_not_read_over_and_over),
         cmocka_unit_test(a_data_uri_stays_in_the_file),
         cmocka_unit_test(a_data_uri_reads_the_same_wherever_it_lies),
         cmocka_unit_test(odd_but_harmless_files_open),

@@ -159,3 +159,18 @@ bool gltf_check_stream(gltf *document, const asset_stream *stream, berth_error *
     uint64_t size = stream->count ? (stream->count - 1) * stride + element : 0;
     return gltf_check_view(document, accessor->view, accessor->offset, size, error);
 }
+
+bool gltf_check_scan(gltf *document, const asset_stream *stream, uint32_t count,
+                     berth_error *error) {
+    const gltf_accessor *accessor = &document->accessors.items[stream->origin];
+    uint64_t stride = gltf_element_bytes(stream);
+    if (accessor->sparse)
+        document->scanned_bytes += accessor->sparse->count * stride;
+    if (accessor->view != ASSET_NONE)
+        stride = MAX(stride, document->views.items[accessor->view].span.stride);
+    document->scanned_bytes += count * stride;
+    return document->scanned_bytes <=
+               sat_add(sat_mul(document->asset->file_bytes, 32), 16 * BERTH_MIB) ||
+           fail(error, BERTH_ERROR_LIMIT,
+                "finding the bounds and poses that it leaves out would read it many times over");
+}

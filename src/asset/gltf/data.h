@@ -24,6 +24,11 @@ bool gltf_describe_accessor(const gltf *document, uint32_t accessor, bool indice
 // Checks all that reading a described stream relies on, and counts it as one more use of its views.
 bool gltf_check_stream(gltf *document, const asset_stream *stream, berth_error *error);
 
+// Counts the reading of a stream's first `count` elements while indexing, which many small objects
+// could otherwise ask for over and over.
+bool gltf_check_scan(gltf *document, const asset_stream *stream, uint32_t count,
+                     berth_error *error);
+
 // The bytes of an element in the file, and of a sparse index.
 uint32_t gltf_element_bytes(const asset_stream *stream);
 uint32_t gltf_index_bytes(uint32_t component_type);

@@ -22,8 +22,9 @@ static bool recognise(const uint8_t *start, size_t size, const char *name) {
     size_t at = size >= 3 && !memcmp(start, "\xef\xbb\xbf", 3) ? 3 : 0;
     while (at < size && isspace(start[at]))
         at++;
+    // A TGA may start with a brace too, but never goes on with text.
     if (at < size && start[at] == '{')
-        return true;
+        return at + 1 == size || start[at + 1] >= '\t';
     // UTF-16 is taken only to be refused with its cause.
     bool wide = size >= 4 && (!memcmp(start, "\xff\xfe{\0", 4) || !memcmp(start, "\xfe\xff\0{", 4));
     return wide || (at == size && strstr(name, ".gltf"));
@@ -69,6 +70,7 @@ static bool parse(gltf *document, reader *reader, container *parts, berth_error 
     *parts = (container){.json_size = size};
     if (binary && !read_glb(reader, size, parts, error))
         return false;
+    document->json_bytes = parts->json_size;
     json_job job = {.reader = reader,
                     .offset = parts->json_offset,
                     .size = parts->json_size,

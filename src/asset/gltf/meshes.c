@@ -16,7 +16,6 @@ typedef struct mesh_builder {
     uint32_t (*streams)[2]; // by accessor, as vertices and as indices: the stream plus one, or 0
     map draco_twins;        // from a Draco view to the first mesh made of it, plus one
     uint32_t variant;       // the chosen one, or ASSET_NONE
-    uint64_t scanned_bytes;
     berth_error *error;
 } mesh_builder;
 
@@ -178,9 +177,8 @@ static void add_point(void *box, const asset_stream *stream, const void *element
 // glTF requires the bounds of positions, but some writers leave them out.
 static bool measure_positions(mesh_builder *builder, const asset_stream *stream, berth_box *box) {
     gltf *document = builder->document;
-    builder->scanned_bytes += (uint64_t)stream->count * asset_stream_stride(stream);
-    if (builder->scanned_bytes > sat_add(sat_mul(builder->asset->file_bytes, 32), 16 * BERTH_MIB))
-        return fail(builder->error, BERTH_ERROR_LIMIT, "too many positions without min and max");
+    if (!gltf_check_scan(document, stream, stream->count, builder->error))
+        return false;
     berth_error cause;
     *box = BOX_EMPTY;
     // Data that cannot be read is reported when the mesh is loaded.

@@ -162,7 +162,9 @@ static bool read_floats(node_walk *walk, uint32_t accessor, uint32_t components,
     if (stream.components != components || stream.count < count)
         return fail(walk->error, BERTH_ERROR_CORRUPT,
                     "accessor %u has the wrong type or count for its use", accessor);
-    if (!gltf_check_stream(walk->document, &stream, walk->error))
+    // What is read whole is for instances, which the limit on placements bounds.
+    if (!gltf_check_stream(walk->document, &stream, walk->error) ||
+        (count < stream.count && !gltf_check_scan(walk->document, &stream, count, walk->error)))
         return false;
     berth_error cause;
     if (gltf_scan_stream(walk->document, &stream, count, store_floats, &sink, &cause))

@@ -9,19 +9,24 @@
 
 #define NONE ASSET_NONE
 
-static bool has_room(const json_visit *visit, size_t count, const char *kind) {
-    uint32_t limit = ((gltf *)visit->user)->host->limits.objects;
-    return count < limit || fail(visit->error, BERTH_ERROR_LIMIT, "more than %u %s", limit, kind);
-}
-
 #define DOCUMENT ((gltf *)visit->user)
 
+// Millions of empty objects would take far more memory than the text that lists them.
+static bool has_room(const json_visit *visit, size_t count, size_t size, const char *kind) {
+    uint32_t limit = DOCUMENT->host->limits.objects;
+    if (count >= limit)
+        return fail(visit->error, BERTH_ERROR_LIMIT, "more than %u %s", limit, kind);
+    return count < 1 << 20 || count * size <= DOCUMENT->json_bytes * 4 ||
+           fail(visit->error, BERTH_ERROR_LIMIT, "more than %zu %s with next to nothing in them",
+                count, kind);
+}
+
 // Appends to one of the document's arrays and is the new item, or NULL.
-#define APPEND(array, ...)                                                   \
-    (has_room(visit, DOCUMENT->array.count, #array) &&                       \
-             (array_push(DOCUMENT->host, &DOCUMENT->array, (__VA_ARGS__)) || \
-              fail_memory(visit->error))                                     \
-         ? (void *)&DOCUMENT->array.items[DOCUMENT->array.count - 1]         \
+#define APPEND(array, ...)                                                            \
+    (has_room(visit, DOCUMENT->array.count, sizeof *DOCUMENT->array.items, #array) && \
+             (array_push(DOCUMENT->host, &DOCUMENT->array, (__VA_ARGS__)) ||          \
+              fail_memory(visit->error))                                              \
+         ? (void *)&DOCUMENT->array.items[DOCUMENT->array.count - 1]                  \
          : NULL)
 
 // Defines the function that adds an item to a top-level array.
