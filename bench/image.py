@@ -95,11 +95,12 @@ def webp() -> None:
 
 
 def two_threads() -> None:
-    png = measure("show", PICTURES / "4k" / "photo.png")
-    row("One 4K PNG on two threads, against one", png["one"] / png["two"], 1.35)
+    pngs = [measure("show", path) for path in (PICTURES / "4k").glob("*.png")]
+    row("One 4K PNG on two threads, against one",
+        geometric_mean(times["one"] / times["two"] for times in pngs), 1.35)
     path = PICTURES / "4k" / "photo.jpg"
     shown, alone = measure("show", path), measure("decode", 0, path)["libjpeg-turbo"]
-    note(f"PNG {png}, JPEG {shown}, libjpeg-turbo {alone}")
+    note(f"PNG {pngs}, JPEG {shown}, libjpeg-turbo {alone}")
     row("One 4K JPEG on two threads, time over libjpeg-turbo's decode alone", shown["two"] / alone,
         0.85, at_most=True)
     many = measure("show", *(path for kind in ("dense-png", "light-png", "baseline-jpeg")

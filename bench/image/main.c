@@ -96,27 +96,37 @@ typedef struct showing {
     size_t count;
     uint32_t threads;
     bool reads_uploads; // as the null backend does; otherwise they are left to a GPU's copy engine
+    berth_context *context; // kept from round to round, as a program would keep it
 } showing;
 
-static void run_showing(void *user) {
-    const showing *job = user;
-    berth_error error;
-    berth_context *context = berth_create(
-        &(berth_desc){.gpu_budget = 8 * BERTH_GIB, .threads = job->threads, .unconfined = true},
-        &error);
-    if (!context || !berth_show_pictures(context, job->pictures, job->count))
-        bench_fail("cannot start a context");
-    for (berth_update(context); !berth_settled(context); berth_update(context)) {
+static void show(const showing *job, size_t count) {
+    if (!berth_show_pictures(job->context, job->pictures, count))
+        bench_fail("out of memory");
+    for (;;) {
+        berth_update(job->context);
+        if (berth_settled(job->context))
+            return;
         if (job->reads_uploads)
-            berth_null_sync(context);
-        for (berth_command command; berth_next_command(context, &command);)
-            berth_acknowledge(context, command.ticket, true);
-        berth_wait(context, 1);
+            berth_null_sync(job->context);
+        for (berth_command command; berth_next_command(job->context, &command);)
+            berth_acknowledge(job->context, command.ticket, true);
+        berth_wait(job->context, 1);
     }
-    for (size_t i = 0; i < job->count; i++)
-        if (berth_picture_query(context, &job->pictures[i]).state != BERTH_PICTURE_READY)
-            bench_fail("%s did not load", job->pictures[i].path);
-    berth_destroy(context);
+}
+
+static void run_showing(void *user) {
+    showing *job = user;
+    berth_desc desc = {.gpu_budget = 8 * BERTH_GIB, .threads = job->threads, .unconfined = true};
+    if (!job->context)
+        job->context = berth_create(&desc, NULL);
+    if (!job->context)
+        bench_fail("cannot start a context");
+    uint64_t loads = berth_get_stats(job->context).loads;
+    show(job, job->count);
+    if (berth_get_stats(job->context).loads != loads + job->count)
+        bench_fail("the pictures did not each load once");
+    // With no allowance, pictures that leave the screen are evicted.
+    show(job, 0);
 }
 
 static void time_showing(char **paths, size_t count) {
@@ -131,6 +141,8 @@ static void time_showing(char **paths, size_t count) {
     bench_race(contenders, count == 1 ? 3 : 2, count == 1 ? 3 * ROUNDS : ROUNDS, bench_wall_ms);
     printf("{\"one\": %g, \"two\": %g, \"null\": %g}\n", contenders[0].best_ms,
            contenders[1].best_ms, contenders[2].best_ms);
+    for (size_t i = 0; i < (count == 1 ? 3 : 2); i++)
+        berth_destroy(jobs[i].context);
     free(pictures);
 }
 

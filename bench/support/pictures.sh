@@ -58,6 +58,7 @@ derive() {
     convert huge "$1" 'photo.jpg[Q=90]' 4096 4096
     convert 4k "$1" 'photo.jpg[Q=90]' 3840 2160
     cp "$work/$set/dense-png/photo-4k.png" "$(place 4k photo.png)"
+    cp "$2" "$(place 4k drawing.png)"
 }
 
 set=tune

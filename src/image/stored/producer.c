@@ -7,6 +7,7 @@
 
 enum {
     BATCH_BYTES = 128 << 10,
+    DIRECT_BYTES = 1 << 20, // read straight into a band at once
     EFFORT_PER_READ = 2000,
 };
 
@@ -94,11 +95,12 @@ static bool pass_rows(passer *self, const berth_region *region, uint64_t *effort
         return false;
     size_t size = (size_t)berth_shape_bytes((berth_shape){self->plan.format, region->width, 1});
     size_t stored = header->basis ? size : (size_t)stored_row_bytes(header, self->level);
-    uint32_t count = (uint32_t)MIN(self->region_end - self->row, MAX(BATCH_BYTES / stored, 1));
-    const uint8_t *rows = self->batch + (header->basis ? self->row * size : 0);
     bool as_stored = !header->basis && header->texture.compression == TEXTURE_RAW &&
                      !header->texture.swizzle.bytes && !self->plan.style.premultiply &&
                      region->row_pitch == size;
+    size_t batch = as_stored ? DIRECT_BYTES : BATCH_BYTES;
+    uint32_t count = (uint32_t)MIN(self->region_end - self->row, MAX(batch / stored, 1));
+    const uint8_t *rows = self->batch + (header->basis ? self->row * size : 0);
     if (!header->basis &&
         !run_read(&self->reader, as_stored ? self->cursor : self->batch, count * stored, error))
         return false;
