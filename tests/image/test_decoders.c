@@ -85,18 +85,27 @@ static void append_chunk(encoded *file, const char *type, const void *data, size
                (uint32_t)crc32_z(0, file->bytes + start + 4, size + 4));
 }
 
-// A grey PNG whose rows inflate to `raw_size` bytes of `value`. `flaw` is flipped into the
-// Adler-32.
-static encoded png_by_hand(uint32_t side, size_t raw_size, uint8_t value, uint8_t flaw,
+typedef enum zlib_flaw {
+    SOUND,
+    TRAILING_BYTES,
+    WRONG_CHECKSUM,
+    CUT_CHECKSUM,
+    WRONG_HEADER,
+} zlib_flaw;
+
+// A grey PNG whose rows inflate to `raw_size` bytes of `value`.
+static encoded png_by_hand(uint32_t side, size_t raw_size, uint8_t value, zlib_flaw flaw,
                            const char *extra_chunk) {
     uint8_t header[13] = {[8] = 8};
     store_be32(header, side);
     store_be32(header + 4, side);
     uint8_t *raw = memset(malloc(raw_size), value, raw_size);
-    uint8_t packed[4096];
+    uint8_t packed[4096] = {0};
     uLongf size = sizeof packed;
     require(compress(packed, &size, raw, raw_size) == Z_OK);
-    packed[size - 1] ^= flaw;
+    packed[size - 1] ^= flaw == WRONG_CHECKSUM;
+    packed[1] ^= flaw == WRONG_HEADER;
+    size = size + (flaw == TRAILING_BYTES ? 30 : 0) - (flaw == CUT_CHECKSUM);
     free(raw);
     encoded file = {0};
     encoded_append(&file, "\x89PNG\r\n\x1a\n", 8);
@@ -116,17 +125,20 @@ static void refuse(encoded file, berth_code code, const char *text) {
 
 static void damaged_pngs_are_refused_with_the_cause(void **state) {
     (void)state;
-    assert_as_oracle(png_by_hand(4, 20, 1, 0, "abCd"), "png");
-    assert_as_oracle(png_by_hand(4, 3000, 1, 0, "abCd"), "png");
-    refuse(png_by_hand(4, 2 << 20, 1, 0, "abCd"), BERTH_ERROR_CORRUPT, "past the last row");
-    refuse(png_by_hand(4, 19, 1, 0, "abCd"), BERTH_ERROR_CORRUPT, "before the last row");
-    refuse(png_by_hand(4, 20, 5, 0, "abCd"), BERTH_ERROR_CORRUPT, "filter type 5");
-    refuse(png_by_hand(4, 20, 1, 1, "abCd"), BERTH_ERROR_CORRUPT, "checksum");
-    refuse(png_by_hand(4, 20, 1, 0, "AbCd"), BERTH_ERROR_CORRUPT, "critical");
-    refuse(png_by_hand(0, 20, 1, 0, "abCd"), BERTH_ERROR_CORRUPT, "no width");
-    refuse(png_by_hand(1000, 20, 1, 0, "abCd"), BERTH_ERROR_CORRUPT, "too short");
-    refuse(png_by_hand(32769, 20, 1, 0, "abCd"), BERTH_ERROR_LIMIT, "32768 pixels a side");
-    refuse(png_by_hand(32768, 20, 1, 0, "abCd"), BERTH_ERROR_LIMIT, "536870912 pixels");
+    assert_as_oracle(png_by_hand(4, 20, 1, SOUND, "abCd"), "png");
+    assert_as_oracle(png_by_hand(4, 3000, 1, SOUND, "abCd"), "png");
+    refuse(png_by_hand(4, 2 << 20, 1, SOUND, "abCd"), BERTH_ERROR_CORRUPT, "past the last row");
+    refuse(png_by_hand(4, 19, 1, SOUND, "abCd"), BERTH_ERROR_CORRUPT, "before the last row");
+    refuse(png_by_hand(4, 20, 5, SOUND, "abCd"), BERTH_ERROR_CORRUPT, "filter type 5");
+    assert_as_oracle(png_by_hand(4, 20, 1, TRAILING_BYTES, "abCd"), "png");
+    refuse(png_by_hand(4, 20, 1, WRONG_CHECKSUM, "abCd"), BERTH_ERROR_CORRUPT, "checksum");
+    refuse(png_by_hand(4, 20, 1, CUT_CHECKSUM, "abCd"), BERTH_ERROR_CORRUPT, "checksum");
+    refuse(png_by_hand(4, 20, 1, WRONG_HEADER, "abCd"), BERTH_ERROR_CORRUPT, "zlib header");
+    refuse(png_by_hand(4, 20, 1, SOUND, "AbCd"), BERTH_ERROR_CORRUPT, "critical");
+    refuse(png_by_hand(0, 20, 1, SOUND, "abCd"), BERTH_ERROR_CORRUPT, "no width");
+    refuse(png_by_hand(1000, 20, 1, SOUND, "abCd"), BERTH_ERROR_CORRUPT, "too short");
+    refuse(png_by_hand(32769, 20, 1, SOUND, "abCd"), BERTH_ERROR_LIMIT, "32768 pixels a side");
+    refuse(png_by_hand(32768, 20, 1, SOUND, "abCd"), BERTH_ERROR_LIMIT, "536870912 pixels");
 }
 
 // Every chunk of this file matters to its pixels, so no damage to it can go unnoticed.

@@ -3,7 +3,9 @@
 #include "image/kernels/kernels.h"
 #include "support/check.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 enum {
     WIDEST = 150,
@@ -100,6 +102,71 @@ static void unfiltering_agrees(void **state) {
     }
 }
 
+static void checksums_are_zlibs(void **state) {
+    const pixel_kernels *kernels = *state;
+    enum {
+        LARGEST = 300000
+    };
+    uint8_t *bytes = memset(malloc(LARGEST), 0xff, LARGEST);
+    rng rng = {3};
+    for (uint32_t round = 0; round < 400; round++) {
+        size_t size = round % 100 ? round : LARGEST;
+        if (round)
+            fill_randomly(bytes, size, &rng);
+        uint32_t start = (ADLER_MODULUS - 1 - round) * 0x10001;
+        assert_int_equal(kernels->adler32(start, bytes, size), adler32_z(start, bytes, size));
+        assert_int_equal(scalar_kernels.adler32(start, bytes, size), adler32_z(start, bytes, size));
+    }
+    free(bytes);
+}
+
+// libjpeg's upsampling and conversion, for one pixel.
+static void convert_pixel(const ycc_row *row, ptrdiff_t x, uint8_t texel[4]) {
+    int chroma[2];
+    for (size_t i = 0; i < 2; i++) {
+        const uint8_t *const *rows = row->chroma[i];
+        ptrdiff_t beside = x / 2 + (x % 2 ? 1 : -1);
+        if (row->half_height)
+            chroma[i] = (9 * rows[0][x / 2] + 3 * rows[1][x / 2] + 3 * rows[0][beside] +
+                         rows[1][beside] + (x % 2 ? 7 : 8)) /
+                        16;
+        else
+            chroma[i] = row->half_width
+                            ? (3 * rows[0][x / 2] + rows[0][beside] + (x % 2 ? 2 : 1)) / 4
+                            : rows[0][x];
+    }
+    static const int factors[3][2] = {{0, 91881}, {-22554, -46802}, {116130, 0}};
+    for (size_t i = 0; i < 3; i++) {
+        int value = (factors[i][0] * (chroma[0] - 128) + factors[i][1] * (chroma[1] - 128) +
+                     (row->luma[x] << 16) + 0x8000) /
+                    0x10000;
+        texel[i] = (uint8_t)MIN(MAX(value, 0), 255);
+    }
+    texel[3] = 255;
+}
+
+static void colors_are_libjpegs(void **state) {
+    const pixel_kernels *kernels = *state;
+    rng rng = {4};
+    for (uint32_t round = 0; round < 2000; round++) {
+        uint8_t samples[5][WIDEST + 128];
+        fill_randomly((uint8_t *)samples, sizeof samples, &rng);
+        size_t apart = round % 3 == 2;
+        ycc_row row = {
+            1 + rng_below(&rng, WIDEST),
+            round % 3 > 0,
+            apart,
+            samples[0],
+            {{samples[1] + 1, samples[1 + apart] + 1}, {samples[3] + 1, samples[3 + apart] + 1}}};
+        uint8_t actual[ROW_BYTES];
+        uint8_t expected[ROW_BYTES];
+        kernels->rgba_from_ycc(&row, actual);
+        for (ptrdiff_t x = 0; x < row.width; x++)
+            convert_pixel(&row, x, expected + 4 * x);
+        assert_memory_equal(actual, expected, 4 * (size_t)row.width);
+    }
+}
+
 int main(void) {
     if (!kernels_choose(1))
         return EXIT_SKIPPED;
@@ -110,6 +177,8 @@ int main(void) {
         const struct CMUnitTest tests[] = {
             cmocka_unit_test_prestate(mips_agree, kernels),
             cmocka_unit_test_prestate(unfiltering_agrees, kernels),
+            cmocka_unit_test_prestate(checksums_are_zlibs, kernels),
+            cmocka_unit_test_prestate(colors_are_libjpegs, kernels),
         };
         failures += cmocka_run_group_tests(tests, NULL, NULL);
     }

@@ -1,6 +1,6 @@
-// libjpeg decodes into a ring of rows.
+// libjpeg decodes into a ring: planes for the usual kinds of JPEG, and otherwise finished rows.
 #include "base/alloc.h"
-#include "image/jpeg/session.h"
+#include "image/jpeg/planes.h"
 #include "image/plan.h"
 #include "image/relay.h"
 
@@ -8,7 +8,7 @@
 
 enum {
     SLOT_ROWS = 8,
-    RELAY_SLOTS = 4,
+    RELAY_SLOTS = 3,
     MISALIGNMENT = 8,
     // libjpeg's tables and the state of its modules.
     LIBRARY_BYTES = 72 << 10,
@@ -25,14 +25,19 @@ typedef enum phase {
 typedef struct decoder {
     row_decoder rows;
     const image_input *input;
-    uint8_t *ring;
-    size_t stride;
+    jpeg_planes planes;
+    uint8_t *ring, *row;
+    size_t stride, slot_bytes;
     relay relay;
-    uint32_t slot, given;
+    bool by_planes; // settled before the first slot is ready
+
+    uint32_t slot, slots_taken;
+    uint32_t given, available; // rows
     bool holds_slot;
 
     // For whichever thread is in libjpeg.
     phase phase;
+    const uint8_t *to_carry; // the slot last read, until the next has been started from it
     jpeg_session session;
 } decoder;
 
@@ -48,9 +53,13 @@ static size_t window_bytes(const image_header *header) {
     return (size_t)MIN(header->file_bytes, JPEG_WINDOW_BYTES);
 }
 
+static size_t slot_bytes(const image_header *header) {
+    return MAX(SLOT_ROWS * row_stride(header), jpeg_planes_lay_out(header).slot_bytes);
+}
+
 static uint64_t own_bytes(const image_header *header) {
-    return sizeof(decoder) + CACHE_LINE + MISALIGNMENT + window_bytes(header) +
-           (uint64_t)slot_count(header) * SLOT_ROWS * row_stride(header);
+    return sizeof(decoder) + CACHE_LINE + row_stride(header) +
+           (uint64_t)slot_count(header) * slot_bytes(header) + window_bytes(header);
 }
 
 typedef struct library_needs {
@@ -100,6 +109,9 @@ static void read_header(decoder *self) {
         jpeg_session_escape(session);
     }
     info->out_color_space = info->num_components == 4 ? JCS_CMYK : JCS_EXT_RGBA;
+    info->raw_data_out = self->by_planes = self->planes.across &&
+                                           self->input->kernels->rgba_from_ycc &&
+                                           info->jpeg_color_space == JCS_YCbCr;
     // The arithmetic decoder cannot be suspended.
     session->may_suspend = !info->arith_code;
 }
@@ -114,13 +126,31 @@ static void rgba_from_cmyk(uint8_t *row, size_t width, bool inverted) {
     }
 }
 
-// False if libjpeg ran out of input.
+static uint8_t *slot_start(const decoder *self, uint32_t slot) {
+    return self->ring + slot * self->slot_bytes;
+}
+
+// libjpeg-turbo writes past the cache to rows that are aligned, and these are read at once.
+static uint8_t *slot_row(const decoder *self, uint32_t slot, size_t row) {
+    return slot_start(self, slot) + row * self->stride + MISALIGNMENT;
+}
+
+// These two are false if libjpeg ran out of input.
+static bool read_planes(decoder *self, uint32_t slot, uint64_t *effort) {
+    if (self->to_carry)
+        jpeg_planes_carry(&self->planes, self->to_carry, slot_start(self, slot));
+    bool read = jpeg_planes_read(&self->planes, &self->session.info, slot_start(self, slot));
+    self->to_carry = read ? slot_start(self, slot) : NULL;
+    *effort += read ? (uint64_t)DCTSIZE * self->planes.down * self->planes.width : 0;
+    return read;
+}
+
 static bool read_rows(decoder *self, uint32_t slot, uint64_t *effort) {
     j_decompress_ptr info = &self->session.info;
     JSAMPROW rows[SLOT_ROWS];
     uint32_t first = info->output_scanline % SLOT_ROWS;
     for (size_t i = first; i < SLOT_ROWS; i++)
-        rows[i] = self->ring + (slot * SLOT_ROWS + i) * self->stride;
+        rows[i] = slot_row(self, slot, i);
     uint32_t count = jpeg_read_scanlines(info, rows + first, SLOT_ROWS - first);
     for (size_t i = first; info->out_color_space == JCS_CMYK && i < first + count; i++)
         rgba_from_cmyk(rows[i], info->output_width, info->saw_Adobe_marker);
@@ -144,7 +174,7 @@ static row_result advance(decoder *self, uint32_t slot, uint64_t *effort) {
         fed = jpeg_start_decompress(info);
         self->phase = fed ? GIVING_ROWS : READING_SCANS;
     } else if (info->output_scanline < info->output_height) {
-        fed = read_rows(self, slot, effort);
+        fed = self->by_planes ? read_planes(self, slot, effort) : read_rows(self, slot, effort);
         if (fed && (info->output_scanline % SLOT_ROWS == 0 ||
                     info->output_scanline == info->output_height))
             result = ROW_READY;
@@ -169,15 +199,25 @@ static row_result fill_slot(void *user, uint32_t slot, uint64_t *effort, berth_e
 static row_result next_row(row_decoder *base, const uint8_t **row, uint64_t *effort,
                            berth_error *error) {
     decoder *self = (decoder *)base;
-    if (self->given % SLOT_ROWS == 0 || self->given == self->input->header.height) {
+    if (self->given == self->available) {
         if (self->holds_slot)
             relay_give_back(&self->relay, 1);
         row_result result = relay_take(&self->relay, 1, &self->slot, effort, error);
         self->holds_slot = result == ROW_READY;
         if (!self->holds_slot)
             return result;
+        self->slots_taken++;
+        self->available = self->by_planes
+                              ? jpeg_planes_rows(&self->planes, self->slots_taken)
+                              : MIN(self->slots_taken * SLOT_ROWS, self->input->header.height);
     }
-    *row = self->ring + (self->slot * SLOT_ROWS + self->given++ % SLOT_ROWS) * self->stride;
+    if (self->by_planes) {
+        ycc_row samples = jpeg_planes_row(&self->planes, slot_start(self, self->slot),
+                                          self->slots_taken - 1, self->given);
+        self->input->kernels->rgba_from_ycc(&samples, self->row);
+    }
+    *row = self->by_planes ? self->row : slot_row(self, self->slot, self->given % SLOT_ROWS);
+    self->given++;
     return ROW_READY;
 }
 
@@ -201,13 +241,14 @@ static row_decoder *open_decoder(const image_input *input, berth_error *error) {
     uint32_t slots = slot_count(header);
     self->rows = (row_decoder){next_row, destroy, slots > 1 ? &self->relay : NULL};
     self->input = input;
-    // libjpeg-turbo writes past the cache to rows that are aligned, and these are read at once.
-    self->ring = align_pointer(self + 1) + MISALIGNMENT;
+    self->planes = jpeg_planes_lay_out(header);
     self->stride = row_stride(header);
+    self->slot_bytes = slot_bytes(header);
+    self->row = align_pointer(self + 1);
+    self->ring = self->row + self->stride;
     self->session.host = input->host;
-    self->session.file =
-        (file_window){input->reader, header->file_bytes,
-                      self->ring + self->stride * SLOT_ROWS * slots, window_bytes(header)};
+    self->session.file = (file_window){input->reader, header->file_bytes, slot_start(self, slots),
+                                       window_bytes(header)};
     relay_init(&self->relay, slots, fill_slot, self);
     return &self->rows;
 }

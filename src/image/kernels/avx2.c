@@ -9,13 +9,17 @@
 #define KERNEL static __attribute__((target("avx2")))
 #define INLINE KERNEL inline __attribute__((always_inline))
 
-#include "image/kernels/vectors.inc"
+#define X86(name) _mm256_##name
+typedef __m256i vregister;
 
-#define lanes_sqrt _mm256_sqrt_ps
-#define lanes_max _mm256_max_ps
+#define lanes_permute(values, from) ON_INTEGERS(permutevar8x32_epi32, values, from)
+#define shorts_widen(bytes) \
+    ((vshort)_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)(bytes))))
+
+#include "image/kernels/vectors.inc"
+#include "image/kernels/x86.inc"
+
 #define lanes_any(bits) (!_mm256_testz_si256((__m256i)(bits), (__m256i)(bits)))
-#define lanes_channel(texels, channel) \
-    _mm256_cvtepi32_ps(_mm256_shuffle_epi8((__m256i)(texels), (__m256i)channel_picker(channel)))
 
 INLINE void lanes_store_some(uint8_t *to, vint texels, size_t count) {
     _mm256_maskstore_ps((float *)to, (__m256i)(LANE_NUMBERS < (int32_t)count), (vfloat)texels);
@@ -38,16 +42,7 @@ INLINE vfloat lanes_advance(vfloat values, vfloat later) {
     return (vfloat)_mm256_alignr_epi8(middle, (__m256i)values, 4);
 }
 
-#define lanes_even_texels(low, high) ((vint)lanes_even((vfloat)(low), (vfloat)(high)))
-#define lanes_odd_texels(low, high) ((vint)lanes_odd((vfloat)(low), (vfloat)(high)))
-
 #include "image/kernels/mips.inc"
-
-#define ON_INTEGERS(operation, a, b) ((vint)operation((__m256i)(a), (__m256i)(b)))
-#define bytes_min(a, b) ON_INTEGERS(_mm256_min_epu8, a, b)
-#define bytes_max(a, b) ON_INTEGERS(_mm256_max_epu8, a, b)
-#define bytes_excess(a, b) ON_INTEGERS(_mm256_subs_epu8, a, b)
-#define bytes_mean(a, b) (~ON_INTEGERS(_mm256_avg_epu8, ~(a), ~(b)))
 
 INLINE vint bytes_at_most(vint value, vint limit, vint within, vint otherwise) {
     __m256i is_within = _mm256_cmpeq_epi8((__m256i)bytes_min(value, limit), (__m256i)value);
@@ -81,16 +76,19 @@ INLINE vint pixels_load(const arranger *arranger, const uint8_t *raw) {
 INLINE void pixels_transpose(vint tile[LANES]) {
     __m256i pairs[LANES];
     __m256i fours[LANES];
-    _Pragma("GCC unroll 4") for (int i = 0; i < LANES; i += 2) {
+    UNROLLED
+    for (int i = 0; i < LANES; i += 2) {
         pairs[i] = _mm256_unpacklo_epi32((__m256i)tile[i], (__m256i)tile[i + 1]);
         pairs[i + 1] = _mm256_unpackhi_epi32((__m256i)tile[i], (__m256i)tile[i + 1]);
     }
-    _Pragma("GCC unroll 4") for (int i = 0; i < LANES; i += 2) {
+    UNROLLED
+    for (int i = 0; i < LANES; i += 2) {
         int from = (i & 4) + (i >> 1 & 1);
         fours[i] = _mm256_unpacklo_epi64(pairs[from], pairs[from + 2]);
         fours[i + 1] = _mm256_unpackhi_epi64(pairs[from], pairs[from + 2]);
     }
-    _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++) {
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
         tile[i] = (vint)_mm256_permute2x128_si256(fours[i], fours[i + 4], 0x20);
         tile[i + 4] = (vint)_mm256_permute2x128_si256(fours[i], fours[i + 4], 0x31);
     }
@@ -112,11 +110,12 @@ INLINE vint pixels_running_sum(vint pixels) {
     return (vint)_mm256_add_epi8(sums, _mm256_permute2x128_si256(lasts, lasts, 0x08));
 }
 
-#define pixels_repeat_last(pixels) \
-    ON_INTEGERS(_mm256_permutevar8x32_epi32, pixels, _mm256_set1_epi32(LANES - 1))
+#define pixels_repeat_last(pixels) lanes_permute(pixels, (vint){0} + LANES - 1)
 
+#include "image/kernels/adler.inc"
 #include "image/kernels/unfilter.inc"
+#include "image/kernels/ycc.inc"
 
-const pixel_kernels avx2_kernels = {"avx2", fold_texels, fold_planes,
-                                    encode, premultiply, unfilter};
+const pixel_kernels avx2_kernels = {"avx2",      fold_texels, fold_planes, encode,
+                                    premultiply, unfilter,    adler32,     rgba_from_ycc};
 #endif

@@ -9,13 +9,17 @@
 #define KERNEL static __attribute__((target("avx512f,avx512bw,avx512vbmi")))
 #define INLINE KERNEL inline __attribute__((always_inline))
 
-#include "image/kernels/vectors.inc"
+#define X86(name) _mm512_##name
+typedef __m512i vregister;
 
-#define lanes_sqrt _mm512_sqrt_ps
-#define lanes_max _mm512_max_ps
+#define lanes_permute(values, from) ON_INTEGERS(permutexvar_epi32, from, values)
+#define shorts_widen(bytes) \
+    ((vshort)_mm512_cvtepu8_epi16(_mm256_loadu_si256((const __m256i *)(bytes))))
+
+#include "image/kernels/vectors.inc"
+#include "image/kernels/x86.inc"
+
 #define lanes_any(bits) _mm512_test_epi32_mask((__m512i)(bits), (__m512i)(bits))
-#define lanes_channel(texels, channel) \
-    _mm512_cvtepi32_ps(_mm512_shuffle_epi8((__m512i)(texels), (__m512i)channel_picker(channel)))
 
 INLINE void lanes_store_some(uint8_t *to, vint texels, size_t count) {
     _mm512_mask_storeu_epi32(to, (__mmask16)((1U << count) - 1), (__m512i)texels);
@@ -28,18 +32,10 @@ INLINE vfloat lanes_below(vfloat value, vfloat limit, vfloat below, vfloat other
 #define EVEN_LANES (LANE_NUMBERS * 2)
 #define lanes_even(low, high) _mm512_permutex2var_ps(low, (__m512i)EVEN_LANES, high)
 #define lanes_odd(low, high) _mm512_permutex2var_ps(low, (__m512i)(EVEN_LANES + 1), high)
-#define lanes_even_texels(low, high) ((vint)lanes_even((vfloat)(low), (vfloat)(high)))
-#define lanes_odd_texels(low, high) ((vint)lanes_odd((vfloat)(low), (vfloat)(high)))
 #define lanes_advance(values, later) \
     ((vfloat)_mm512_alignr_epi32((__m512i)(later), (__m512i)(values), 1))
 
 #include "image/kernels/mips.inc"
-
-#define ON_INTEGERS(operation, a, b) ((vint)operation((__m512i)(a), (__m512i)(b)))
-#define bytes_min(a, b) ON_INTEGERS(_mm512_min_epu8, a, b)
-#define bytes_max(a, b) ON_INTEGERS(_mm512_max_epu8, a, b)
-#define bytes_excess(a, b) ON_INTEGERS(_mm512_subs_epu8, a, b)
-#define bytes_mean(a, b) (~ON_INTEGERS(_mm512_avg_epu8, ~(a), ~(b)))
 
 INLINE vint bytes_at_most(vint value, vint limit, vint within, vint otherwise) {
     __mmask64 is_within = _mm512_cmple_epu8_mask((__m512i)value, (__m512i)limit);
@@ -57,20 +53,24 @@ INLINE arranger pixels_arranger(uint32_t pixel_bytes, const uint8_t from[4]) {
 
 INLINE vint pixels_load(const arranger *arranger, const uint8_t *raw) {
     if (!arranger->wide)
-        return ON_INTEGERS(_mm512_permutexvar_epi8, arranger->shuffle, lanes_load(raw));
+        return ON_INTEGERS(permutexvar_epi8, arranger->shuffle, lanes_load(raw));
     return (vint)_mm512_permutex2var_epi8((__m512i)lanes_load(raw), (__m512i)arranger->shuffle,
                                           (__m512i)lanes_load(raw + sizeof(vint)));
 }
 
 // Taking every other lane of each pair of vectors, four times over, is a transposition.
 INLINE void pixels_transpose(vint tile[LANES]) {
-    _Pragma("GCC unroll 4") for (int round = 0; round < 4; round++) {
+    UNROLLED
+    for (int round = 0; round < 4; round++) {
         vint dealt[LANES];
-        _Pragma("GCC unroll 8") for (int i = 0; i < LANES / 2; i++) {
+        UNROLLED
+        for (int i = 0; i < LANES / 2; i++) {
             dealt[i] = lanes_even_texels(tile[2 * i], tile[2 * i + 1]);
             dealt[i + LANES / 2] = lanes_odd_texels(tile[2 * i], tile[2 * i + 1]);
         }
-        _Pragma("GCC unroll 16") for (int i = 0; i < LANES; i++) tile[i] = dealt[i];
+        UNROLLED
+        for (int i = 0; i < LANES; i++)
+            tile[i] = dealt[i];
     }
 }
 
@@ -92,11 +92,12 @@ INLINE vint pixels_running_sum(vint pixels) {
     return (vint)_mm512_add_epi8(sums, MOVE_UP(sums, 8, zero));
 }
 
-#define pixels_repeat_last(pixels) \
-    ON_INTEGERS(_mm512_permutexvar_epi32, _mm512_set1_epi32(LANES - 1), pixels)
+#define pixels_repeat_last(pixels) lanes_permute(pixels, (vint){0} + LANES - 1)
 
+#include "image/kernels/adler.inc"
 #include "image/kernels/unfilter.inc"
+#include "image/kernels/ycc.inc"
 
-const pixel_kernels avx512_kernels = {"avx512", fold_texels, fold_planes,
-                                      encode,   premultiply, unfilter};
+const pixel_kernels avx512_kernels = {"avx512",    fold_texels, fold_planes, encode,
+                                      premultiply, unfilter,    adler32,     rgba_from_ycc};
 #endif

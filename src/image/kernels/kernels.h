@@ -50,6 +50,14 @@ typedef struct filtered_rows {
     size_t out_stride;
 } filtered_rows;
 
+// A row of a JPEG. Chroma rows have their end samples repeated once beyond each end.
+typedef struct ycc_row {
+    uint32_t width;
+    bool half_width, half_height; // of the chroma; the second only with the first
+    const uint8_t *luma;
+    const uint8_t *chroma[2][2]; // Cb and Cr: the nearest row, then the next nearest or the same
+} ycc_row;
+
 typedef struct pixel_kernels {
     const char *name;
     void (*fold_texels)(const uint8_t *texels, mip_style style, const mip_fold *fold);
@@ -59,6 +67,11 @@ typedef struct pixel_kernels {
                    uint8_t *out);
     void (*premultiply)(const uint8_t *texels, uint32_t width, uint8_t *out);
     void (*unfilter)(const filtered_rows *rows);
+    // Start with 1. `size` is under 256 MiB.
+    uint32_t (*adler32)(uint32_t adler, const uint8_t *bytes, size_t size);
+    // NULL in plain C, where libjpeg's own is faster. Reads on to the end of a cache line, and may
+    // write in the slack.
+    void (*rgba_from_ycc)(const ycc_row *row, uint8_t *out);
 } pixel_kernels;
 
 // The sets that this processor can run, fastest first; NULL after the last, which is plain C.
@@ -71,6 +84,9 @@ const pixel_kernels *kernels_choose(uint32_t rank);
 #endif
 
 extern const pixel_kernels scalar_kernels, avx2_kernels, avx512_kernels, neon_kernels;
+
+#define ADLER_MODULUS 65521
+uint32_t adler32_bytewise(uint32_t adler, const uint8_t *bytes, size_t size);
 
 // PNG's filter types.
 enum {

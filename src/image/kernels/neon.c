@@ -70,8 +70,28 @@ INLINE vint pixels_running_sum(vint pixels) {
 
 #define pixels_repeat_last(pixels) vdupq_laneq_s32(pixels, LANES - 1)
 
-#include "image/kernels/unfilter.inc"
+#define shorts_widen(bytes) ((vshort)vmovl_u8(vld1_u8(bytes)))
 
-const pixel_kernels neon_kernels = {"neon", fold_texels, fold_planes,
-                                    encode, premultiply, unfilter};
+INLINE vshort shorts_high_product(vshort a, vshort b) {
+    return vuzp2q_s16((vshort)vmull_s16(vget_low_s16(a), vget_low_s16(b)),
+                      (vshort)vmull_high_s16(a, b));
+}
+
+INLINE void shorts_store_texels(uint8_t *out, const vshort even[3], const vshort odd[3]) {
+    uint8x16x4_t channels;
+    UNROLLED
+    for (size_t i = 0; i < 3; i++) {
+        uint8x8x2_t halves = vzip_u8(vqmovun_s16(even[i]), vqmovun_s16(odd[i]));
+        channels.val[i] = vcombine_u8(halves.val[0], halves.val[1]);
+    }
+    channels.val[3] = vdupq_n_u8(255);
+    vst4q_u8(out, channels);
+}
+
+#include "image/kernels/adler.inc"
+#include "image/kernels/unfilter.inc"
+#include "image/kernels/ycc.inc"
+
+const pixel_kernels neon_kernels = {"neon",      fold_texels, fold_planes, encode,
+                                    premultiply, unfilter,    adler32,     rgba_from_ycc};
 #endif

@@ -86,5 +86,15 @@ static void unfilter(const filtered_rows *rows) {
     }
 }
 
-const pixel_kernels scalar_kernels = {"scalar", fold_texels, fold_planes,
-                                      encode,   premultiply, unfilter};
+uint32_t adler32_bytewise(uint32_t adler, const uint8_t *bytes, size_t size) {
+    uint64_t low = adler & 0xffff;
+    uint64_t high = adler >> 16;
+    for (size_t i = 0; i < size; i++) {
+        low += bytes[i];
+        high += low;
+    }
+    return (uint32_t)(high % ADLER_MODULUS << 16 | low % ADLER_MODULUS);
+}
+
+const pixel_kernels scalar_kernels = {"scalar",    fold_texels, fold_planes,     encode,
+                                      premultiply, unfilter,    adler32_bytewise};

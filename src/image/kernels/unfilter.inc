@@ -4,21 +4,21 @@
 // Average and Paeth make each pixel wait for the one to its left, so a row cannot be spread over
 // lanes. Rows can: each lane takes one and trails the lane above it by a pixel, along a diagonal.
 
-#define UNROLLED _Pragma("GCC unroll 16")
-
 INLINE vint add_bytes(vint a, vint b) {
     return (vint)((vbytes)a + (vbytes)b);
 }
 
-// Of left, above and corner, the nearest to left + above - corner. That is the greater of the first
-// two if the corner is within a third of the way from the lesser, and likewise the other way round.
-INLINE vint paeth(vint left, vint above, vint corner) {
+// Adds the one of left, above and corner that is nearest to left + above - corner. That is the
+// greater of the first two if the corner is within a third of the way from the lesser, and likewise
+// the other way round. Adding before choosing shortens the wait for the next pixel.
+INLINE vint add_paeth(vint raw, vint left, vint above, vint corner) {
     vint low = bytes_min(left, above);
     vint high = bytes_max(left, above);
     vint rise = bytes_excess(corner, low);
     vint fall = bytes_excess(high, corner);
-    vint otherwise = bytes_at_most(fall, bytes_excess(rise, fall), low, corner);
-    return bytes_at_most(rise, bytes_excess(fall, rise), high, otherwise);
+    vint otherwise =
+        bytes_at_most(fall, bytes_excess(rise, fall), add_bytes(raw, low), add_bytes(raw, corner));
+    return bytes_at_most(rise, bytes_excess(fall, rise), add_bytes(raw, high), otherwise);
 }
 
 // Each lane's filter. With the unused neighbours zeroed, Paeth gives None, Sub and Up too.
@@ -63,10 +63,9 @@ INLINE void unfilter_diagonal(const filtered_rows *rows, uint32_t first, uint32_
         UNROLLED
         for (size_t step = 0; step < LANES; step++) {
             vint above = pixels_push(left, prior + 4 * (x + step));
-            vint guess = paeth(left & use.left, above & use.above, corner & use.paeth);
-            if (any_average)
-                guess |= bytes_mean(left, above) & use.average;
-            left = tile[step] = add_bytes(tile[step], guess);
+            vint mean = any_average ? bytes_mean(left, above) & use.average : (vint){0};
+            left = tile[step] = add_paeth(add_bytes(tile[step], mean), left & use.left,
+                                          above & use.above, corner & use.paeth);
             corner = above;
         }
         pixels_transpose(tile);

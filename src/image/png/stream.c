@@ -38,7 +38,11 @@ static void enter_data_chunk(png_stream *stream, uint64_t offset, uint32_t size)
 
 bool png_stream_start(png_stream *stream, const image_input *input, berth_error *error) {
     enter_data_chunk(stream, input->header.png.data.offset, input->header.png.data.size);
-    stream->inflater = inflater_create(input->host, true);
+    stream->kernels = input->kernels;
+    stream->adler = 1;
+    stream->head_left = 2;
+    stream->tail_left = 1 + sizeof stream->adler;
+    stream->inflater = inflater_create(input->host, false);
     return stream->inflater || fail_memory(error);
 }
 
@@ -85,22 +89,43 @@ static bool gather_input(png_stream *stream, berth_error *error) {
     return true;
 }
 
+static void remember(png_stream *stream, const uint8_t *taken, size_t size) {
+    for (size_t i = (size_t)sat_sub(size, sizeof stream->recent); i < size; i++)
+        stream->recent = stream->recent << 8 | taken[i];
+}
+
+static void take_byte(png_stream *stream) {
+    remember(stream, stream->io.in++, 1);
+    stream->io.in_size--;
+}
+
+static bool read_wrapper(png_stream *stream, berth_error *error) {
+    for (; stream->head_left && stream->io.in_size; stream->head_left--)
+        take_byte(stream);
+    // Deflate, a window of at most 32 KiB, no preset dictionary, and a check of its own.
+    return stream->head_left || ((stream->recent & 0x8f20) == 0x0800 && stream->recent % 31 == 0) ||
+           fail(error, BERTH_ERROR_CORRUPT, "its image data has an invalid zlib header");
+}
+
 // Inflates what it can of a piece, and leaves the room that is left in `io.out_size`.
 static bool inflate_piece(png_stream *stream, uint8_t *out, size_t size, uint64_t *effort,
                           berth_error *error) {
     inflate_io *io = &stream->io;
     if (!io->in_size && !stream->past_data && !gather_input(stream, error))
         return false;
-    size_t offered = io->in_size;
+    if (stream->head_left && !read_wrapper(stream, error))
+        return false;
+    inflate_io before = *io;
     io->out = out;
     io->out_size = size;
     if (!inflater_run(stream->inflater, io, error))
         return false;
-    *effort += EFFORT_PER_CALL + EFFORT_PER_INPUT_BYTE * (offered - io->in_size) +
-               (size - io->out_size) / 2;
-    if (io->out_size && !io->finished && !io->in_size && stream->past_data)
-        return fail(error, BERTH_ERROR_CORRUPT, "its image data is truncated");
-    return true;
+    size_t taken = before.in_size - io->in_size;
+    remember(stream, before.in, taken);
+    stream->adler = stream->kernels->adler32(stream->adler, out, size - io->out_size);
+    *effort += EFFORT_PER_CALL + EFFORT_PER_INPUT_BYTE * taken + (size - io->out_size) / 2;
+    return !io->out_size || io->finished || io->in_size || !stream->past_data ||
+           fail(error, BERTH_ERROR_CORRUPT, "its image data is truncated");
 }
 
 row_result png_stream_read(png_stream *stream, uint8_t *out, size_t size, size_t *filled,
@@ -125,10 +150,29 @@ static bool drain(png_stream *stream, uint64_t *effort, berth_error *error) {
            fail(error, BERTH_ERROR_CORRUPT, "its image data runs on past the last row");
 }
 
+// The inflater may have taken up to 8 bytes past the end of its data, so the checksum is either
+// among those or ends within the next four.
+static bool find_checksum(png_stream *stream, berth_error *error) {
+    while (true) {
+        for (int shift = 0; shift <= 32; shift += 8)
+            if ((uint32_t)(stream->recent >> shift) == stream->adler)
+                stream->tail_left = 0;
+        if (stream->tail_left <= 1 || !stream->io.in_size)
+            break;
+        take_byte(stream);
+        stream->tail_left--;
+    }
+    if (stream->tail_left == 1 || (stream->tail_left && stream->past_data))
+        return fail(error, BERTH_ERROR_CORRUPT, "its image data fails its checksum");
+    return true;
+}
+
 row_result png_stream_finish(png_stream *stream, uint64_t *effort, berth_error *error) {
     if (!stream->io.finished)
         return drain(stream, effort, error) ? ROW_PENDING : ROW_FAILED;
     *effort += EFFORT_PER_CALL;
+    if (stream->tail_left && !find_checksum(stream, error))
+        return ROW_FAILED;
     if (!stream->past_data)
         return gather_input(stream, error) ? ROW_PENDING : ROW_FAILED;
     const uint8_t *head = window_at(&stream->file, stream->offset, CHUNK_HEAD_BYTES, error);

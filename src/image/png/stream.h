@@ -13,6 +13,13 @@ typedef struct png_stream {
     uint32_t crc;
     bool past_data;  // `offset` is the start of a chunk after the last IDAT
     size_t overflow; // bytes inflated after the image's own
+
+    // The zlib wrapper is read here, so that its checksum can be the kernels' faster one.
+    const pixel_kernels *kernels;
+    uint32_t adler;
+    uint64_t recent;    // the last bytes taken from the chunks, newest lowest
+    uint32_t head_left; // of the wrapper's two bytes
+    uint32_t tail_left; // of those that may hold the checksum; 0 once it is found
 } png_stream;
 
 // The data of a small chunk, which lasts until the window moves.
