@@ -2,6 +2,12 @@
 #include "prewarm/prewarm.h"
 #include "source/files.h"
 
+// Warm pictures that nothing names. Tiny ones would fit the allowance without end, but each has a
+// record, and each plan looks at them all.
+enum {
+    MOST_UNHINTED = 1024
+};
+
 static uint8_t hint_priority(const picture *picture) {
     return (uint8_t)(UINT8_MAX - MIN(picture->hint - 1, UINT8_MAX - DISPLACEMENT_MARGIN));
 }
@@ -12,22 +18,25 @@ static uint64_t charge_of(const picture *picture) {
     return picture->account == ACCOUNT_PREPARING ? picture->forecast.peak : picture->forecast.cost;
 }
 
-static void book(picture *picture, uint64_t change) {
+static void book(picture *picture, int sign) {
     prewarmer *owner = picture->owner;
+    uint64_t change = (uint64_t)sign * charge_of(picture);
     if (picture->account == ACCOUNT_WARM)
         owner->warm_bytes += change;
     else
         owner->preparation_bytes += change;
-    if (picture->account == ACCOUNT_WARM && !picture->hint)
+    if (picture->account == ACCOUNT_WARM && !picture->hint) {
         owner->unhinted_bytes += change;
+        owner->unhinted_count += (uint64_t)sign;
+    }
     if (picture->account == ACCOUNT_WAITING)
         owner->waiting_bytes += change;
 }
 
 static void move_to(picture *picture, account account) {
-    book(picture, -charge_of(picture));
+    book(picture, -1);
     picture->account = account;
-    book(picture, charge_of(picture));
+    book(picture, 1);
 }
 
 // A cancelled load's bytes stay charged to preparation until the engine says that they are back.
@@ -103,7 +112,8 @@ static void free_if_unused(picture *picture) {
 // moves along the pictures, from the least recently used.
 static void evict_warm(prewarmer *prewarmer, list_node **oldest, bool hinted, uint64_t room) {
     for (; *oldest != &prewarmer->pictures &&
-           prewarmer->warm_bytes + room > prewarmer->allowance.resident_bytes;
+           (prewarmer->warm_bytes + room > prewarmer->allowance.resident_bytes ||
+            prewarmer->unhinted_count > MOST_UNHINTED);
          *oldest = (*oldest)->next) {
         picture *picture = CONTAINER_OF(*oldest, struct picture, node);
         if (picture->account == ACCOUNT_WARM && (picture->hint != 0) == hinted)
@@ -215,6 +225,7 @@ static void plan(prewarmer *prewarmer) {
     prewarmer->releases = engine->releases;
     prewarmer->shed_bytes = MIN(prewarmer->shed_bytes, engine->ledger.retiring);
     prewarmer->demand_bytes = prewarmer->hinted_bytes = 0;
+    prewarmer->unhinted_count = 0;
     prewarmer->warm_bytes = prewarmer->unhinted_bytes = prewarmer->waiting_bytes = 0;
     prewarmer->preparation_bytes = prewarmer->abandoned_bytes =
         engine_abandoned_speculation(engine);

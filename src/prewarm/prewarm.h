@@ -73,7 +73,8 @@ typedef struct prewarmer {
 
     uint64_t demand_bytes, hinted_bytes;
     uint64_t warm_bytes, preparation_bytes;
-    uint64_t unhinted_bytes;  // the share of the warm that is outside the window
+    uint64_t unhinted_bytes; // the share of the warm that is outside the window
+    uint64_t unhinted_count;
     uint64_t waiting_bytes;   // the share of preparation that is finished
     uint64_t abandoned_bytes; // the share of preparation that cancelled loads still hold
     uint64_t peak_warm_bytes, peak_preparation_bytes;
