@@ -64,7 +64,11 @@ yajl_val json_file_read(const char *path, berth_error *error) {
 }
 
 bool json_whole_number(yajl_val value, uint64_t *number) {
-    return YAJL_IS_NUMBER(value) && parse_whole_number(value->u.number.r, number);
+    if (!YAJL_IS_NUMBER(value) || parse_whole_number(value->u.number.r, number))
+        return YAJL_IS_NUMBER(value);
+    double real = value->u.number.d;
+    *number = real >= 0 && real <= 0x1p53 ? (uint64_t)real : 0;
+    return (double)*number == real;
 }
 
 yajl_val json_member(yajl_val object, const char *key) {

@@ -48,8 +48,7 @@ static bool warn_of_texture(asset *asset, const asset_texture *texture) {
 }
 
 static bool warn_of_mesh(asset *asset, const asset_mesh *mesh) {
-    uint32_t last = mesh->first_attribute + mesh->attribute_count - 1;
-    const asset_stream *stream = &asset->streams.items[asset->attributes.items[last].stream];
+    const asset_stream *stream = asset_mesh_stream(asset, mesh, mesh->attribute_count - 1);
     if (!stream->indices || stream->component != BERTH_COMPONENT_U32)
         return true;
     return asset_warn(asset, BERTH_ACCURACY_INCOMPLETE,

@@ -137,6 +137,12 @@ void asset_trim(asset *asset);
 // The bytes from one element of a stream to the next.
 uint32_t asset_stream_stride(const asset_stream *stream);
 
+// The stream of one of a mesh's attributes, counted from its first.
+static inline asset_stream *asset_mesh_stream(const asset *asset, const asset_mesh *mesh,
+                                              uint32_t attribute) {
+    return &asset->streams.items[asset->attributes.items[mesh->first_attribute + attribute].stream];
+}
+
 // The payload of one mesh: all the buffers that it needs.
 uint64_t asset_mesh_bytes(const asset *asset, const asset_mesh *mesh);
 

@@ -53,23 +53,24 @@ static size_t run_bytes(const asset *asset, uint32_t buffer) {
     return (size_t)MIN(sat_mul(asset->buffers.items[buffer].bytes, 2), RUN_BYTES);
 }
 
+static uint64_t decoded_bytes(const asset *asset, const asset_mesh *mesh) {
+    uint64_t bytes = 0;
+    for (uint32_t a = 0; a < mesh->attribute_count; a++) {
+        const asset_stream *stream = asset_mesh_stream(asset, mesh, a);
+        uint64_t stride = stream->indices ? sizeof(uint32_t) : asset_stream_stride(stream);
+        bytes += stream->count * stride + MEM_OVERHEAD + sizeof(void *) + sizeof *stream;
+    }
+    return bytes;
+}
+
 uint64_t asset_buffer_scratch_bytes(const asset *asset, uint32_t buffer) {
     const asset_mesh *mesh = mesh_of(asset, buffer);
-    uint64_t streams = 0;
-    for (uint32_t a = 0; a < mesh->attribute_count; a++) {
-        const asset_stream *stream =
-            &asset->streams.items[asset->attributes.items[mesh->first_attribute + a].stream];
-        if (mesh->decoded_whole) {
-            uint64_t stride = stream->indices ? sizeof(uint32_t) : asset_stream_stride(stream);
-            streams += stream->count * stride + MEM_OVERHEAD + sizeof(void *) + sizeof *stream;
-        } else if (stream->buffer == buffer) {
-            uint64_t reading = asset->importer->stream_scratch_bytes(asset, stream);
-            streams = MAX(streams, reading);
-        }
-    }
-    uint64_t other = mesh->decoded_whole ? asset->importer->mesh_scratch_bytes(asset, mesh)
-                                         : run_bytes(asset, buffer);
-    return sat_add(sat_add(streams, other), producer_bytes(mesh) + 3 * MEM_OVERHEAD);
+    uint64_t own = producer_bytes(mesh) + 3 * MEM_OVERHEAD;
+    if (mesh->decoded_whole)
+        return sat_add(own + decoded_bytes(asset, mesh),
+                       asset->importer->mesh_scratch_bytes(asset, mesh));
+    return sat_add(own + run_bytes(asset, buffer),
+                   asset->importer->reader_scratch_bytes(asset, buffer));
 }
 
 // The size of the next region: whole elements, ending on a multiple of four but for the last.

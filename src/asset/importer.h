@@ -35,8 +35,8 @@ typedef struct importer {
     bool (*decode_mesh)(const asset *asset, const asset_mesh *mesh, decoded_mesh *out,
                         berth_error *error);
 
-    // For all other meshes, likewise. The first is all that a reader holds while on that stream.
-    uint64_t (*stream_scratch_bytes)(const asset *asset, const asset_stream *stream);
+    // For all other meshes, likewise. The first is all that is held to read a buffer's streams.
+    uint64_t (*reader_scratch_bytes)(const asset *asset, uint32_t buffer);
     stream_reader *(*open_streams)(const asset *asset, berth_error *error);
 } importer;
 

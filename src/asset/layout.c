@@ -24,10 +24,6 @@ static void choose_index_width(asset_stream *stream) {
     stream->component = wide ? BERTH_COMPONENT_U32 : BERTH_COMPONENT_U16;
 }
 
-static asset_stream *stream_of(const asset *asset, const asset_mesh *mesh, uint32_t attribute) {
-    return &asset->streams.items[asset->attributes.items[mesh->first_attribute + attribute].stream];
-}
-
 // Streams that the meshes so far have used alike.
 typedef struct stream_group {
     uint32_t split; // where the latest mesh to use it moved its own streams
@@ -43,7 +39,7 @@ static void split_groups(asset *asset, stream_group *groups) {
         const asset_mesh *mesh = &asset->meshes.items[m];
         uint32_t first_new = count;
         for (uint32_t a = 0; a < mesh->attribute_count; a++) {
-            asset_stream *stream = stream_of(asset, mesh, a);
+            asset_stream *stream = asset_mesh_stream(asset, mesh, a);
             if (stream->buffer >= first_new) {
                 asset->attributes.items[mesh->first_attribute + a].repeats = true;
                 continue;
@@ -62,7 +58,7 @@ static bool place_streams(asset *asset, stream_group *groups) {
     for (uint32_t m = 0; m < asset->meshes.count; m++) {
         const asset_mesh *mesh = &asset->meshes.items[m];
         for (uint32_t a = 0; a < mesh->attribute_count; a++) {
-            asset_stream *stream = stream_of(asset, mesh, a);
+            asset_stream *stream = asset_mesh_stream(asset, mesh, a);
             if (stream->offset != UINT64_MAX)
                 continue;
             stream_group *group = &groups[stream->buffer];
@@ -103,7 +99,7 @@ uint64_t asset_mesh_bytes(const asset *asset, const asset_mesh *mesh) {
     uint64_t bytes = 0;
     for (uint32_t a = 0; a < mesh->attribute_count; a++)
         if (!asset->attributes.items[mesh->first_attribute + a].repeats)
-            bytes += stream_bytes(stream_of(asset, mesh, a));
+            bytes += stream_bytes(asset_mesh_stream(asset, mesh, a));
     return bytes;
 }
 
@@ -111,7 +107,7 @@ void asset_decoded_streams(const asset *asset, const asset_mesh *mesh, const buf
                            asset_stream *streams) {
     uint64_t offset = 0;
     for (uint32_t a = 0; a < mesh->attribute_count; a++) {
-        asset_stream stream = *stream_of(asset, mesh, a);
+        asset_stream stream = *asset_mesh_stream(asset, mesh, a);
         stream.count = stream.indices ? facts->index_count : facts->vertex_count;
         stream.offset = offset;
         if (stream.indices) {

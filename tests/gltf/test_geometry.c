@@ -2,6 +2,7 @@
 #include "fixtures.h"
 
 #include "asset/runs.h"
+#include "support/heap.h"
 
 #include <ftw.h>
 #include <math.h>
@@ -369,7 +370,11 @@ static int check_corpus_file(const char *path, const struct stat *status, int ty
         const asset_mesh *mesh = &asset->meshes.items[asset->buffers.items[i].first_mesh];
         buffer_facts facts;
         asset_trim(opened->asset);
+        heap_watch();
         uint8_t *bytes = must_drain(asset, i, 100000, &facts);
+        // A whole mesh peaks while it is opened, before the test has a copy and a band of its own.
+        uint64_t held = sat_sub(heap_peak_growth(), mesh->decoded_whole ? 0 : facts.bytes + 100000);
+        assert_in_range(held, 0, asset_buffer_scratch_bytes(asset, i));
         if (!mesh->decoded_whole)
             assert_int_equal(facts.bytes, asset->buffers.items[i].bytes);
         asset_stream positions = drained_stream(asset, mesh, 0, &facts);

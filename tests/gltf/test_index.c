@@ -61,8 +61,14 @@ static void bad_documents_name_their_cause(void **state) {
          "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':0}]}]",
          "unsigned scalars"},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
+    char path[512];
+    snprintf(path, sizeof path, "%s/fixture.gltf", scratch_folder());
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_refused(open_json(cases[i][0]), BERTH_ERROR_CORRUPT, cases[i][1]);
+        berth_error error;
+        assert_null(berth_profile_file(NULL, path, NULL, &error));
+        assert_error(&error, BERTH_ERROR_CORRUPT, cases[i][1]);
+    }
     assert_refused(open_json("'asset':{'version':'3.0'}"), BERTH_ERROR_UNSUPPORTED, "glTF 3.0");
     assert_refused(open_json("'asset':{'minVersion':'2.1'}"), BERTH_ERROR_UNSUPPORTED, "glTF 2.1");
     assert_refused(open_path(scratch_write("fixture.gltf", "{}", 2), NULL), BERTH_ERROR_CORRUPT,

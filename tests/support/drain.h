@@ -54,8 +54,7 @@ static inline uint8_t *drain_buffer(const asset *asset, uint32_t buffer, size_t 
 static inline asset_stream drained_stream(const asset *asset, const asset_mesh *mesh,
                                           uint32_t attribute, const buffer_facts *facts) {
     if (!mesh->decoded_whole)
-        return asset->streams
-            .items[asset->attributes.items[mesh->first_attribute + attribute].stream];
+        return *asset_mesh_stream(asset, mesh, attribute);
     asset_stream *streams = malloc(mesh->attribute_count * sizeof *streams);
     drain_expect(streams, "the test has memory");
     asset_decoded_streams(asset, mesh, facts, streams);

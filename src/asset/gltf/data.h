@@ -17,7 +17,7 @@ bool gltf_check_view(gltf *document, uint32_t view, uint64_t offset, uint64_t si
 bool gltf_check_expansion(const gltf *document, uint64_t yield, uint64_t given, const char *what,
                           berth_error *error);
 
-// The layout of an accessor's elements, which is its stream's `origin`.
+// The layout of an accessor's elements. A stream's `origin` is its accessor.
 bool gltf_describe_accessor(const gltf *document, uint32_t accessor, bool indices,
                             asset_stream *stream, berth_error *error);
 
@@ -49,7 +49,7 @@ void gltf_close_input(gltf_input *input);
 // The most that reading from a span allocates.
 uint64_t gltf_span_scratch_bytes(const gltf *document, const gltf_span *span);
 
-uint64_t gltf_stream_scratch_bytes(const asset *asset, const asset_stream *stream);
+uint64_t gltf_reader_scratch_bytes(const asset *asset, uint32_t buffer);
 stream_reader *gltf_open_streams(const asset *asset, berth_error *error);
 
 // Gives `visit` the first `count` elements of a stream, in runs.

@@ -6,9 +6,9 @@
 // What Draco holds while it decodes, beyond its input: connectivity tables for the mesh and for
 // each attribute with seams, and each attribute both quantized and restored.
 enum {
-    BYTES_PER_TRIANGLE = 96,
-    BYTES_PER_TRIANGLE_AND_ATTRIBUTE = 48,
-    BYTES_PER_VERTEX_AND_ATTRIBUTE = 80,
+    BYTES_PER_TRIANGLE = 64,
+    BYTES_PER_TRIANGLE_AND_ATTRIBUTE = 32,
+    BYTES_PER_VERTEX_AND_ATTRIBUTE = 56,
     FIXED_BYTES = 4 << 20 // the entropy decoder's look-up table
 };
 
@@ -28,13 +28,10 @@ static const asset_attribute *attribute_at(const asset *asset, const asset_mesh 
     return &asset->attributes.items[mesh->first_attribute + a];
 }
 
-static const asset_stream *stream_at(const asset *asset, const asset_mesh *mesh, uint32_t a) {
-    return &asset->streams.items[attribute_at(asset, mesh, a)->stream];
-}
-
 static draco_counts declared_counts(const asset *asset, const asset_mesh *mesh) {
-    const asset_stream *last = stream_at(asset, mesh, mesh->attribute_count - 1);
-    return (draco_counts){stream_at(asset, mesh, 0)->count, last->indices ? last->count / 3 : 0};
+    const asset_stream *last = asset_mesh_stream(asset, mesh, mesh->attribute_count - 1);
+    return (draco_counts){asset_mesh_stream(asset, mesh, 0)->count,
+                          last->indices ? last->count / 3 : 0};
 }
 
 uint64_t gltf_draco_scratch_bytes(const asset *asset, const asset_mesh *mesh) {
@@ -44,17 +41,13 @@ uint64_t gltf_draco_scratch_bytes(const asset *asset, const asset_mesh *mesh) {
     draco_counts counts = declared_counts(asset, mesh);
     uint64_t bytes = span->length + gltf_span_scratch_bytes(document, span) + FIXED_BYTES +
                      (uint64_t)counts.triangles * BYTES_PER_TRIANGLE;
-    uint64_t reading = 0;
-    for (uint32_t a = 0; a < mesh->attribute_count && !stream_at(asset, mesh, a)->indices; a++) {
-        if (gltf_draco_id(document, primitive, attribute_at(asset, mesh, a)) != ASSET_NONE) {
+    for (uint32_t i = 0; i < primitive->attributes.count; i++)
+        if (document->attributes.items[primitive->attributes.first + i].morph_target ==
+            GLTF_DRACO_ID)
             bytes += (uint64_t)counts.triangles * BYTES_PER_TRIANGLE_AND_ATTRIBUTE +
                      (uint64_t)counts.vertices * BYTES_PER_VERTEX_AND_ATTRIBUTE;
-        } else {
-            uint64_t plain = gltf_stream_scratch_bytes(asset, stream_at(asset, mesh, a));
-            reading = MAX(reading, plain);
-        }
-    }
-    return bytes + reading;
+    return sat_add(bytes,
+                   gltf_reader_scratch_bytes(asset, asset_mesh_stream(asset, mesh, 0)->buffer));
 }
 
 #ifdef BERTH_HAS_DRACO
@@ -105,7 +98,7 @@ static bool read_plain(const asset *asset, const asset_mesh *mesh, const asset_s
 static bool copy_stream(const asset *asset, const asset_mesh *mesh, uint32_t a,
                         const draco_geometry *geometry, decoded_mesh *out, berth_error *error) {
     const gltf *document = asset->importer_state;
-    const asset_stream *stream = stream_at(asset, mesh, a);
+    const asset_stream *stream = asset_mesh_stream(asset, mesh, a);
     if (stream->indices) {
         if (!out->index_count)
             return fail(error, BERTH_ERROR_CORRUPT, "mesh '%s' has no Draco triangles", mesh->name);
@@ -125,8 +118,7 @@ static bool copy_stream(const asset *asset, const asset_mesh *mesh, uint32_t a,
     return draco_copy_attribute(geometry, id, stream->component, stream->components, stride,
                                 out->vertices[a]) ||
            fail(error, BERTH_ERROR_CORRUPT,
-                "mesh '%s' has no Draco attribute %u that suits accessor %u", mesh->name, id,
-                stream->origin);
+                "mesh '%s' has no Draco attribute %u that suits its accessor", mesh->name, id);
 }
 
 bool gltf_decode_draco(const asset *asset, const asset_mesh *mesh, decoded_mesh *out,
@@ -134,7 +126,7 @@ bool gltf_decode_draco(const asset *asset, const asset_mesh *mesh, decoded_mesh 
     draco_counts counts = {0};
     draco_geometry *geometry = decode_view(asset, mesh, &counts, error);
     out->vertex_count = counts.vertices;
-    if (stream_at(asset, mesh, mesh->attribute_count - 1)->indices)
+    if (asset_mesh_stream(asset, mesh, mesh->attribute_count - 1)->indices)
         out->index_count = counts.triangles * 3;
     bool copied = geometry != NULL;
     for (uint32_t a = 0; copied && a < mesh->attribute_count; a++)

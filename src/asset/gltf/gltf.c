@@ -194,6 +194,6 @@ const importer gltf_importer = {
     .trim = trim,
     .mesh_scratch_bytes = gltf_draco_scratch_bytes,
     .decode_mesh = gltf_decode_draco,
-    .stream_scratch_bytes = gltf_stream_scratch_bytes,
+    .reader_scratch_bytes = gltf_reader_scratch_bytes,
     .open_streams = gltf_open_streams,
 };

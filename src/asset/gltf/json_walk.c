@@ -257,7 +257,10 @@ static int on_array(void *context) {
         return descend(walk, NULL, field, field ? frame->record : NULL);
     if (!frame->fields)
         return refuse(walk, kinds[JSON_FLOAT].name);
-    return descend(walk, NULL, field, place_of(walk, field));
+    // Numbers that are not wanted are checked all the same, so that a profile and a load agree.
+    static const json_field unwanted = {.key = "", .kind = JSON_FLOATS};
+    void *place = place_of(walk, field);
+    return proceed(walk) && descend(walk, NULL, place ? field : &unwanted, place ? place : walk);
 }
 
 static int on_end(void *context) {

@@ -27,14 +27,6 @@ static const gltf_view *view_at(const gltf *document, uint32_t view) {
     return view == ASSET_NONE ? NULL : &document->views.items[view];
 }
 
-static uint64_t view_scratch_bytes(const gltf *document, const gltf_view *view) {
-    if (!view || !view->meshopt)
-        return view ? gltf_span_scratch_bytes(document, &view->span) : 0;
-    const gltf_meshopt *meshopt = view->meshopt;
-    return (uint64_t)meshopt->count * meshopt->span.stride + meshopt->span.length +
-           gltf_span_scratch_bytes(document, &meshopt->span);
-}
-
 static size_t in_stride_of(const gltf_view *view, const asset_stream *stream) {
     return view && view->span.stride ? view->span.stride : gltf_element_bytes(stream);
 }
@@ -48,19 +40,58 @@ static size_t window_bytes(const gltf_view *view, const asset_stream *stream) {
     return (size_t)MIN((uint64_t)stream->count * stride, WINDOW_BYTES);
 }
 
-uint64_t gltf_stream_scratch_bytes(const asset *asset, const asset_stream *stream) {
-    const gltf *document = asset->importer_state;
-    const gltf_accessor *accessor = &document->accessors.items[stream->origin];
-    const gltf_view *view = view_at(document, accessor->view);
-    uint64_t bytes = sizeof(accessor_reader) + window_bytes(view, stream) +
-                     view_scratch_bytes(document, view) + 8 * MEM_OVERHEAD;
+// A decoded view outlasts the stream that wanted it, so those add up. The rest is for one stream.
+typedef struct scratch_tally {
+    const gltf *document;
+    uint64_t decoded_bytes;
+    const gltf_meshopt *recent[16]; // a view that drops out of these is only counted again
+    size_t views;
+} scratch_tally;
+
+// Returns what is held only while the view is read.
+static uint64_t tally_view(scratch_tally *tally, uint32_t index) {
+    const gltf_view *view = view_at(tally->document, index);
+    const gltf_meshopt *meshopt = view ? view->meshopt : NULL;
+    if (!meshopt)
+        return view ? gltf_span_scratch_bytes(tally->document, &view->span) : 0;
+    bool counted = false;
+    for (size_t i = 0; i < COUNT_OF(tally->recent); i++)
+        counted |= tally->recent[i] == meshopt;
+    if (!counted) {
+        tally->recent[tally->views++ % COUNT_OF(tally->recent)] = meshopt;
+        tally->decoded_bytes += (uint64_t)meshopt->count * meshopt->span.stride + MEM_OVERHEAD;
+    }
+    return meshopt->span.length + gltf_span_scratch_bytes(tally->document, &meshopt->span);
+}
+
+static uint64_t tally_stream(scratch_tally *tally, const asset_stream *stream) {
+    const gltf_accessor *accessor = &tally->document->accessors.items[stream->origin];
+    size_t window = window_bytes(view_at(tally->document, accessor->view), stream);
+    uint64_t bytes = window + tally_view(tally, accessor->view);
     const gltf_sparse *sparse = accessor->sparse;
-    if (sparse)
-        bytes += window_bytes(view, stream) +
-                 (uint64_t)sparse->count * (gltf_element_bytes(stream) + sizeof(uint32_t)) +
-                 view_scratch_bytes(document, view_at(document, sparse->indices_view)) +
-                 view_scratch_bytes(document, view_at(document, sparse->values_view));
+    if (sparse) {
+        bytes += window + (uint64_t)sparse->count * (gltf_element_bytes(stream) + sizeof(uint32_t));
+        bytes += tally_view(tally, sparse->indices_view);
+        bytes += tally_view(tally, sparse->values_view);
+    }
     return bytes;
+}
+
+uint64_t gltf_reader_scratch_bytes(const asset *asset, uint32_t buffer) {
+    scratch_tally tally = {.document = asset->importer_state};
+    const asset_mesh *mesh = &asset->meshes.items[asset->buffers.items[buffer].first_mesh];
+    uint64_t most = 0;
+    for (uint32_t a = 0; a < mesh->attribute_count; a++) {
+        const asset_stream *stream = asset_mesh_stream(asset, mesh, a);
+        bool read = stream->buffer == buffer;
+        if (mesh->decoded_whole)
+            read = !stream->indices &&
+                   gltf_draco_id(tally.document, &tally.document->primitives.items[mesh->origin],
+                                 &asset->attributes.items[mesh->first_attribute + a]) == ASSET_NONE;
+        uint64_t bytes = read ? tally_stream(&tally, stream) : 0;
+        most = MAX(most, bytes);
+    }
+    return sat_add(tally.decoded_bytes, most + sizeof(accessor_reader) + 8 * MEM_OVERHEAD);
 }
 
 static void leave_stream(accessor_reader *self) {
