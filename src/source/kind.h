@@ -24,7 +24,7 @@ struct source {
     uint64_t size, reader_bytes;
     const char *name, *key;
     const uint8_t *memory;
-    bool streamed; // reading backwards is costly
+    bool streamed;   // reading backwards is costly
     source *parent;  // what it is cut or decoded from; a slice's parent is never a slice
     uint64_t offset; // of a slice in its parent
     // Where references in it are looked up; NULL if it was not found in a volume.

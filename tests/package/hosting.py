@@ -25,7 +25,7 @@ class HostTest(unittest.TestCase):
         return result.stdout
 
     def check_host(self, program, real_models=(), **environment):
-        """It must load what it profiles, from a picture that takes stb_image and from each model."""
+        """It must load what it profiles, from a picture that takes stb_image and each model."""
         header = struct.pack("<BBB9xHHBB", 0, 0, 2, 4, 4, 32, 8)
         (self.folder / "a.tga").write_bytes(header + bytes(range(64)))
         self.assertEqual(self.output(program, self.folder, "a.tga", **environment), "84 84\n")

@@ -319,7 +319,12 @@ static void a_deflated_entry_is_read_anywhere_without_starting_over(void **state
 
 // Gives the bytes read for each of the outer file's, or 0 with an error.
 static size_t passes_to_list_deflated_zip(berth_files *files, bool reversed, berth_error *error) {
-    enum { COUNT = 600, ENTRY_BYTES = 8 << 10, RECORD_BYTES = 46 + 3, END_BYTES = 22 };
+    enum {
+        COUNT = 600,
+        ENTRY_BYTES = 8 << 10,
+        RECORD_BYTES = 46 + 3,
+        END_BYTES = 22
+    };
     blob noise = make_noise(ENTRY_BYTES);
     static packed_file entries[COUNT + 1];
     static char names[COUNT][4];

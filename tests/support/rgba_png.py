@@ -17,4 +17,5 @@ def rgba_png(width, rows, filters=(0,)):
 
 
 def gradient_png(width, height):
-    return rgba_png(width, [bytes([y % 256, y // 9 % 256, 128, 255]) * width for y in range(height)])
+    rows = [bytes([y % 256, y // 9 % 256, 128, 255]) * width for y in range(height)]
+    return rgba_png(width, rows)
