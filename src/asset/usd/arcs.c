@@ -74,7 +74,7 @@ static void compose_target(const usd_composer *composer, const usd_path *path) {
         compose_target(&ancestor, path->parent);
         if (usd_graph_is_instance(store, &parent))
             usd_graph_keep_shared(&parent);
-        usd_graph_descend(store, &parent, path->name, false, composer->graph);
+        usd_graph_descend(store, &parent, path->name, composer->graph);
         array_free(store->host, &parent.nodes);
     }
     if (path->parent)

@@ -10,6 +10,12 @@ static uint32_t add_class(const usd_composer *composer, usd_node arc) {
     arc.path = usd_map_down(composer->store, &arc.mapping, parent->path);
     if (!arc.path)
         return NODE_NONE;
+    const usd_path *variant = parent->path;
+    while (variant->parent && variant->kind != PATH_VARIANT)
+        variant = variant->parent;
+    // A class beside a prim in a variant is looked for in that variant.
+    if (variant->parent && usd_path_within(arc.path, variant->plain))
+        arc.path = usd_path_move(composer->store, arc.path, variant->plain, variant);
     for (uint32_t at = parent->first_child; at != NODE_NONE;) {
         const usd_node *sibling = usd_node_at(composer, at);
         if (sibling->stack == arc.stack && sibling->path == arc.path)

@@ -120,21 +120,20 @@ void usd_node_survey(usd_store *store, usd_node *node) {
     node->has_specs = false;
     node->fields = 0;
     usd_spend(store, node->stack->count / USD_VISITS_PER_STEP);
-    for (size_t i = 0; i < node->stack->count && !node->inert; i++) {
+    for (size_t i = 0; i < node->stack->count; i++) {
         const usd_spec *spec = usd_find_spec(store, node->stack->layers[i], node->path);
         node->has_specs |= spec != NULL;
         node->fields |= spec ? spec->fields : 0;
     }
-    node->pending = node->fields & ARC_FIELDS;
+    node->pending = node->inert ? 0 : node->fields & ARC_FIELDS;
 }
 
-// Drops the nodes that neither have opinions nor lead to one that does.
-static void prune_graph(usd_graph *graph) {
+void usd_graph_prune(usd_graph *graph) {
     usd_node *nodes = graph->nodes.items;
     uint32_t count = (uint32_t)graph->nodes.count, kept = 0;
     for (uint32_t i = 0; i < count; i++)
-        nodes[i].rank = !i || nodes[i].has_specs;
-    for (uint32_t i = count - 1; i; i--)
+        nodes[i].rank = !i || !nodes[i].age || usd_contributes(&nodes[i]);
+    for (uint32_t i = count; i-- > 1;)
         if (nodes[i].rank)
             nodes[nodes[i].parent].rank = nodes[nodes[i].origin].rank = true;
     for (uint32_t i = 0; i < count; i++)
@@ -161,7 +160,7 @@ static void prune_graph(usd_graph *graph) {
     graph->nodes.count = kept;
 }
 
-void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *name, bool prune,
+void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *name,
                        usd_graph *child) {
     if (!make_room(store, child, parent->nodes.count) || !parent->nodes.count)
         return;
@@ -174,8 +173,6 @@ void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *na
         if (node->has_specs)
             usd_node_survey(store, node);
     }
-    if (prune)
-        prune_graph(child);
 }
 
 // The arc that was written, of which this one is an echo; `*echoes` tells how far removed.
@@ -241,7 +238,7 @@ bool usd_graph_is_instance(usd_store *store, usd_graph *graph) {
     bool asked = false, shares = false;
     for (uint32_t i = 0; i < graph->nodes.count; i++) {
         const usd_node *node = &graph->nodes.items[i];
-        asked |= node->has_specs && node->fields >> FIELD_INSTANCEABLE & 1;
+        asked |= usd_contributes(node) && node->fields >> FIELD_INSTANCEABLE & 1;
         shares |= node->has_specs && !shares && usd_node_is_shared(graph, i);
     }
     usd_node_order order = {0};
@@ -250,7 +247,7 @@ bool usd_graph_is_instance(usd_store *store, usd_graph *graph) {
     const usd_value *said = NULL;
     for (size_t i = 0; i < order.count; i++) {
         const usd_node *node = &graph->nodes.items[order.items[i]];
-        for (size_t k = 0; k < node->stack->count && node->has_specs && !said; k++)
+        for (size_t k = 0; k < node->stack->count && usd_contributes(node) && !said; k++)
             said = usd_field_of(usd_find_spec(store, node->stack->layers[k], node->path),
                                 FIELD_INSTANCEABLE);
     }
@@ -259,9 +256,6 @@ bool usd_graph_is_instance(usd_store *store, usd_graph *graph) {
 }
 
 void usd_graph_keep_shared(usd_graph *graph) {
-    for (uint32_t i = 0; i < graph->nodes.count; i++) {
-        usd_node *node = &graph->nodes.items[i];
-        node->inert |= !usd_node_is_shared(graph, i);
-        node->has_specs &= !node->inert;
-    }
+    for (uint32_t i = 0; i < graph->nodes.count; i++)
+        graph->nodes.items[i].inert |= !usd_node_is_shared(graph, i);
 }

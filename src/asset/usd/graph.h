@@ -37,6 +37,10 @@ typedef struct usd_graph {
 
 typedef ARRAY(uint32_t) usd_node_order;
 
+static inline bool usd_contributes(const usd_node *node) {
+    return node->has_specs && !node->inert;
+}
+
 static inline bool usd_is_class_arc(usd_field arc) {
     return arc == FIELD_INHERITS || arc == FIELD_SPECIALIZES;
 }
@@ -59,10 +63,12 @@ uint32_t usd_graph_graft(usd_store *store, usd_graph *graph, usd_node root,
 // Looks up the node's specs, and marks the arcs in them as pending.
 void usd_node_survey(usd_store *store, usd_node *node);
 
-// The graph that a child has from its parent's arcs alone. Branches without opinions are dropped
-// if `prune` is set.
-void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *name, bool prune,
+// The graph that a child has from its parent's arcs alone.
+void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *name,
                        usd_graph *child);
+
+// Drops what ancestors brought, if it neither has opinions nor leads to a node that does.
+void usd_graph_prune(usd_graph *graph);
 
 // All nodes, strongest first.
 void usd_graph_order(usd_store *store, usd_graph *graph, usd_node_order *order);

@@ -16,7 +16,7 @@ static void gather_specs(usd_store *store, usd_prim *prim) {
     usd_graph_order(store, &prim->graph, &order);
     for (size_t i = 0; i < order.count; i++) {
         const usd_node *node = &prim->graph.nodes.items[order.items[i]];
-        for (size_t k = 0; k < node->stack->count && node->has_specs; k++) {
+        for (size_t k = 0; k < node->stack->count && usd_contributes(node); k++) {
             const usd_spec *spec = usd_find_spec(store, node->stack->layers[k], node->path);
             if (spec && usd_spend(store, 1))
                 (void)usd_push(store, &prim->specs, (usd_opinions){spec, order.items[i]});
@@ -97,17 +97,39 @@ static usd_prim *make_prototype(usd_stage *stage, const usd_prim *instance) {
     return prototype;
 }
 
+static bool is_instance_arc(const usd_graph *graph, uint32_t at) {
+    return graph->nodes.items[at].has_specs && usd_node_is_shared(graph, at);
+}
+
+// OpenUSD tells instances apart by their outermost arcs, or by all if there is a payload, even by
+// those that only hold a place. So that the counts of meshes agree, berth does too.
+static bool tells_apart(const usd_graph *graph, uint32_t at, bool has_payload) {
+    for (at = graph->nodes.items[at].parent; at && !has_payload; at = graph->nodes.items[at].parent)
+        if (is_instance_arc(graph, at))
+            return false;
+    return true;
+}
+
 static const usd_prim *find_prototype(usd_stage *stage, usd_prim *prim) {
     usd_store *store = stage->store;
+    const usd_node *nodes = prim->graph.nodes.items;
+    bool has_payload = false;
+    for (size_t i = 0; i < prim->graph.nodes.count; i++)
+        has_payload |= usd_contributes(&nodes[i]) && nodes[i].fields >> FIELD_PAYLOADS & 1;
     ARRAY(instance_arc) key = {0};
     usd_node_order order = {0};
     usd_graph_order(store, &prim->graph, &order);
     for (size_t i = 0; i < order.count; i++) {
-        const usd_node *node = &prim->graph.nodes.items[order.items[i]];
-        if (node->has_specs && usd_node_is_shared(&prim->graph, order.items[i]))
+        const usd_node *node = &nodes[order.items[i]];
+        if (!is_instance_arc(&prim->graph, order.items[i]))
+            continue;
+        bool telling = tells_apart(&prim->graph, order.items[i], has_payload);
+        // There, a specializes arc that is not the root's leaves a placeholder behind.
+        bool doubled = telling && node->arc == FIELD_SPECIALIZES && node->parent;
+        if (telling || !node->inert)
             (void)usd_push(store, &key,
                            (instance_arc){node->stack, node->path, node->written.offset,
-                                          node->written.scale, node->arc});
+                                          node->written.scale, node->arc * 2 + doubled});
     }
     const usd_prim *prototype = NULL;
     if (usd_push(store, &key, (instance_arc){.kind = hash_selections(store, prim)})) {
@@ -126,8 +148,9 @@ void usd_prim_open(usd_stage *stage, const usd_prim *parent, const char *name, u
     usd_store *store = stage->store;
     parent = OR_DEFAULT(parent->prototype, parent);
     *prim = (usd_prim){.path = usd_path_append(store, parent->path, PATH_PRIM, name)};
-    usd_graph_descend(store, &parent->graph, name, true, &prim->graph);
+    usd_graph_descend(store, &parent->graph, name, &prim->graph);
     usd_compose(&(usd_composer){store, &prim->graph, stage->choices_used});
+    usd_graph_prune(&prim->graph);
     gather_specs(store, prim);
     prim->type = type_of(prim);
     prim->concrete = is_concrete(prim);

@@ -44,7 +44,7 @@ static bool has_such_variant(const usd_composer *composer, const char *set, cons
             continue;
         variant.path = variant_path(composer->store, variant.view, set, choice);
         usd_node_survey(composer->store, &variant);
-        if (variant.has_specs)
+        if (usd_contributes(&variant))
             return true;
     }
     return false;
@@ -66,7 +66,14 @@ static const char *wished_choice(const usd_composer *composer, const char *set) 
     return NULL;
 }
 
-// A choice that was made for this prim already holds for every node that has the set.
+static const usd_path *owning_prim(const usd_path *path) {
+    while (path->kind == PATH_VARIANT)
+        path = path->parent;
+    return path;
+}
+
+// A choice that was made for this prim already holds for every node that has the set. As in
+// OpenUSD, one made on a prim that itself lies within a variant does not count.
 static const char *find_choice(const usd_composer *composer, const usd_node_order *order,
                                uint32_t top, const usd_path *path, const char *set) {
     usd_store *store = composer->store;
@@ -80,7 +87,7 @@ static const char *find_choice(const usd_composer *composer, const usd_node_orde
     for (size_t i = 0; i < order->count && !choice; i++) {
         const usd_node *node = &nodes[order->items[i]];
         if (node->arc == FIELD_VARIANT_SETS && node->written.name == set && node->view &&
-            node->view->plain == node->mapping.target->plain)
+            node->view->plain == owning_prim(node->mapping.target))
             choice = node->written.choice;
     }
     for (size_t i = 0; i < order->count && !choice; i++)
