@@ -39,7 +39,7 @@ static bool out_of_memory(scan *pass) {
 static uint32_t count_words(obj_line line) {
     uint32_t words = 0;
     for (const char *at = line.at; at < line.end && *at != '#'; at++)
-        words += obj_is_blank(at[-1]) & !obj_is_blank(*at) & (*at != '\\');
+        words += obj_is_blank(at[-1]) && !obj_is_blank(*at) && *at != '\\';
     return words;
 }
 
