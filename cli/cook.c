@@ -123,7 +123,7 @@ static exit_status cook(const arguments *arguments, berth_files *files, const ch
         return input_failed(arguments, arguments->operands[0], error.message);
     }
     writer writer = {0};
-    ktx2_lay_out(&writer.layout, info.shape, desc.premultiply);
+    ktx2_lay_out(&writer.layout, info.shape, info.premultiplied);
     if (!output_open(&writer.output, option_text(arguments, &option_output)))
         return STATUS_UNREADABLE;
     exit_status status = write_chain(arguments, files, path, &desc, info.orientation >= 5, &writer);

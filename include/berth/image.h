@@ -27,6 +27,7 @@ typedef struct berth_image_info {
     uint32_t width, height; // as stored
     uint32_t orientation;   // EXIF, 1 to 8
     berth_shape shape;      // as delivered
+    bool premultiplied;     // as delivered: on request, or because the file is
     uint64_t gpu_bytes;     // the payload of `shape`
     uint64_t scratch_bytes; // never less than decoding holds, the codec's own blocks included
 } berth_image_info;

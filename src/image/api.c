@@ -39,6 +39,8 @@ bool berth_image_probe(berth_files *files, const char *path, const berth_image_d
             .height = header.height,
             .orientation = header.orientation,
             .shape = shape,
+            .premultiplied =
+                header.premultiplied || (desc.premultiply && usage_is_color(desc.usage)),
             .gpu_bytes = berth_shape_bytes(shape),
             .scratch_bytes = image_scratch_bytes(entry.source, &header, &desc) +
                              band_capacity(&header, &desc) + CACHE_LINE + MEM_OVERHEAD,

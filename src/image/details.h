@@ -40,6 +40,6 @@ typedef struct texture_details {
     uint64_t window_bytes; // the most that a zstd frame may look back
     texel_swizzle swizzle;
     bool states_transfer; // stored.srgb is the file's word; otherwise the usage decides
-    bool premultiplied;
+
     bool uastc; // Basis: as opposed to ETC1S
 } texture_details;

@@ -31,6 +31,8 @@ static bool check_size(const image_header *header, const berth_limits *limits, b
     if (MAX(MAX(shape->width, shape->height), shape->depth) > side)
         return fail(error, BERTH_ERROR_LIMIT, "%ux%u is past the limit of %u pixels a side",
                     shape->width, shape->height, side);
+    if (shape->layers > side)
+        return fail(error, BERTH_ERROR_LIMIT, "the image is past the limit of %u layers", side);
     uint64_t slices = (uint64_t)shape->depth * shape->layers;
     if (sat_mul((uint64_t)shape->width * shape->height, slices) > limits->image_pixels)
         return fail(error, BERTH_ERROR_LIMIT, "the image is past the limit of %llu pixels",
@@ -80,12 +82,9 @@ bool image_probe(source *source, image_header *header, berth_error *error) {
 // Whether berth makes the mips. Otherwise the file's own levels are passed through.
 static bool is_picture(const image_header *header) {
     const berth_shape *stored = &header->stored;
-    return !header->codec->locate || (stored->format == BERTH_FORMAT_RGBA8 && stored->levels == 1 &&
-                                      stored->layers == 1 && stored->depth == 1 && !header->basis);
-}
-
-static bool is_color(const berth_image_desc *desc) {
-    return desc->usage == BERTH_USAGE_COLOR || desc->usage == BERTH_USAGE_CUTOUT;
+    return !header->codec->locate ||
+           (stored->format == BERTH_FORMAT_RGBA8 && stored->levels == 1 && stored->layers == 1 &&
+            stored->depth == 1 && !header->basis && !header->premultiplied);
 }
 
 // Every level that could be delivered, before orientation.
@@ -96,7 +95,7 @@ static berth_shape full_shape(const image_header *header, const berth_image_desc
     if (header->basis)
         shape.format = basis_format(header, &desc->target);
     if (!header->codec->locate || !header->texture.states_transfer)
-        shape.srgb = is_color(desc);
+        shape.srgb = usage_is_color(desc->usage);
     shape.srgb = shape.srgb && berth_describe_format(shape.format)->vk_format_srgb;
     return shape;
 }
@@ -138,8 +137,8 @@ static uint8_t cutoff_code(float cutoff) {
 static chain_plan make_plan(const image_header *header, const berth_image_desc *desc) {
     berth_shape full = full_shape(header, desc);
     uint64_t first = (uint64_t)top_level(full, &desc->target) + desc->first_level;
-    bool has_alpha = is_color(desc) && !header->opaque;
-    bool premultiplied = header->codec->locate && header->texture.premultiplied;
+    bool has_alpha = usage_is_color(desc->usage) && !header->opaque;
+
     chain_plan plan = {
         .width = header->width,
         .height = header->height,
@@ -151,7 +150,7 @@ static chain_plan make_plan(const image_header *header, const berth_image_desc *
                   .planes = !header->opaque ? 4
                             : header->grey  ? 1
                                             : 3,
-                  .premultiply = desc->premultiply && has_alpha && !premultiplied,
+                  .premultiply = desc->premultiply && has_alpha && !header->premultiplied,
                   // At under two bits a pixel, much of a picture is flat.
                   .repetitive = header->file_bytes < (uint64_t)header->width * header->height / 4},
         .orientation = desc->orient ? header->orientation : 1,

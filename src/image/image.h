@@ -12,7 +12,8 @@ typedef struct image_header {
     const char *format; // static
     uint32_t width, height;
     uint32_t orientation;
-    bool basis; // needs the host's transcoder
+    bool basis;         // needs the host's transcoder
+    bool premultiplied; // as stored
 
     // The rest is for src/image alone.
     bool opaque, grey;
@@ -27,6 +28,10 @@ typedef struct image_header {
         uint8_t most_channels; // BMP and TGA
     };
 } image_header;
+
+static inline bool usage_is_color(berth_usage usage) {
+    return usage == BERTH_USAGE_COLOR || usage == BERTH_USAGE_CUTOUT;
+}
 
 // The bytes that image_recognise wants to see, if the file has that many.
 #define IMAGE_SIGNATURE_BYTES 32

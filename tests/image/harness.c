@@ -125,7 +125,8 @@ static bool produce(source *source, const decode_options *options, watched_alloc
         to.seen[level] = calloc(size / berth_describe_format(chain->shape.format)->block_bytes, 1);
     }
 
-    size_t held = watched->peak_bytes = watched->live_bytes;
+    size_t held = watched->live_bytes;
+    watched->peak_bytes = held;
     size_t heap_held = reset_heap_peak();
     producer *producer = image_open(source, &chain->header, desc, error);
     bool done = producer && run_steps(producer, options->assisted, &to, error);

@@ -18,14 +18,10 @@ static double srgb_from_linear(double value) {
     return value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055;
 }
 
-static bool is_color(const berth_image_desc *desc) {
-    return desc->usage == BERTH_USAGE_COLOR || desc->usage == BERTH_USAGE_CUTOUT;
-}
-
 static sample *first_level(const uint8_t *texels, size_t count, const berth_image_desc *desc) {
     double values[256];
     for (int code = 0; code < 256; code++)
-        values[code] = is_color(desc) ? linear_from_srgb(code / 255.0) : code / 255.0;
+        values[code] = usage_is_color(desc->usage) ? linear_from_srgb(code / 255.0) : code / 255.0;
     sample *samples = calloc(count, sizeof *samples);
     require(samples);
     for (size_t i = 0; i < count; i++) {
@@ -72,7 +68,7 @@ static double expected_code(const sample *mean, size_t channel, bool is_mip,
                             const berth_image_desc *desc) {
     if (channel == 3)
         return 255 * mean->alpha;
-    if (is_color(desc))
+    if (usage_is_color(desc->usage))
         return 255 * srgb_from_linear(desc->premultiply ? mean->weighted[channel]
                                       : mean->alpha > 0 ? mean->weighted[channel] / mean->alpha
                                                         : mean->plain[channel]);

@@ -73,6 +73,8 @@ class CookTest(ToolTest):
         path = self.write("b.png", png(1, 1, lambda x, y: [255, 0, 255, 128]))
         cooked = self.cook(path, "--premultiply")
         self.assertEqual((cooked.levels, cooked.descriptor[15]), ([b"\xbc\0\xbc\x80"], 1))
+        for again in ([], ["--premultiply"]):
+            self.assertEqual(vars(self.cook("out.ktx2", *again)), vars(cooked))
 
     def test_a_photo_is_turned_upright(self):
         cooked = self.cook(self.write("a.png", png(3, 2, lambda x, y: [x, y, 0, 255], 6)))

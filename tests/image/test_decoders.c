@@ -232,10 +232,10 @@ static void damaged_jpegs_are_refused_with_the_cause(void **state) {
 static void every_kind_of_webp_matches_libwebp(void **state) {
     (void)state;
     rng rng = {14};
-    for (uint32_t round = 0; round < 24; round++) {
+    for (uint32_t round = 0; round < 96; round++) {
         uint32_t least = round < 4 ? 260 : 1;
-        uint32_t width = least + rng_below(&rng, 50);
-        uint32_t height = least + rng_below(&rng, 50);
+        uint32_t width = least + rng_below(&rng, round < 48 ? 140 : 4);
+        uint32_t height = least + rng_below(&rng, round % 5 ? 40 : 3);
         uint8_t *texels = texels_noise(width, height, round, round & 2);
         for (size_t i = 0; round % 12 >= 8 && i < 4 * (size_t)width * height; i++)
             texels[i] = (uint8_t)(texels[i] & 128 && i % 4 < 3 ? 0 : 255);

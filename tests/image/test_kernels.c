@@ -120,42 +120,50 @@ static void checksums_are_zlibs(void **state) {
     free(bytes);
 }
 
-// libjpeg's upsampling and conversion, for one pixel.
+static int upsample(const ycc_row *row, size_t channel, ptrdiff_t x) {
+    const uint8_t *const *rows = row->chroma[channel];
+    ptrdiff_t beside = x / 2 + (x % 2 ? 1 : -1);
+    if (row->coding == YCC_JPEG_444)
+        return rows[0][x];
+    if (row->coding == YCC_JPEG_422)
+        return (3 * rows[0][x / 2] + rows[0][beside] + (x % 2 ? 2 : 1)) / 4;
+    return (9 * rows[0][x / 2] + 3 * rows[1][x / 2] + 3 * rows[0][beside] + rows[1][beside] +
+            (x % 2 && row->coding == YCC_JPEG_420 ? 7 : 8)) /
+           16;
+}
+
+// The codecs' arithmetic, for one pixel. The decoders' tests compare with the libraries themselves,
+// but only on the fastest kernels.
 static void convert_pixel(const ycc_row *row, ptrdiff_t x, uint8_t texel[4]) {
-    int chroma[2];
-    for (size_t i = 0; i < 2; i++) {
-        const uint8_t *const *rows = row->chroma[i];
-        ptrdiff_t beside = x / 2 + (x % 2 ? 1 : -1);
-        if (row->half_height)
-            chroma[i] = (9 * rows[0][x / 2] + 3 * rows[1][x / 2] + 3 * rows[0][beside] +
-                         rows[1][beside] + (x % 2 ? 7 : 8)) /
-                        16;
-        else
-            chroma[i] = row->half_width
-                            ? (3 * rows[0][x / 2] + rows[0][beside] + (x % 2 ? 2 : 1)) / 4
-                            : rows[0][x];
-    }
-    static const int factors[3][2] = {{0, 91881}, {-22554, -46802}, {116130, 0}};
+    static const int jpeg[3][2] = {{0, 91881}, {-22554, -46802}, {116130, 0}};
+    static const int webp[3][3] = {{0, 26149, -14234}, {-6419, -13320, 8708}, {33050, 0, -17685}};
+    int luma = row->luma[x];
+    int blue = upsample(row, 0, x);
+    int red = upsample(row, 1, x);
     for (size_t i = 0; i < 3; i++) {
-        int value = (factors[i][0] * (chroma[0] - 128) + factors[i][1] * (chroma[1] - 128) +
-                     (row->luma[x] << 16) + 0x8000) /
-                    0x10000;
+        int value =
+            row->coding == YCC_WEBP
+                ? (luma * 19077 / 256 + webp[i][0] * blue / 256 + webp[i][1] * red / 256 +
+                   webp[i][2]) /
+                      64
+                : ((luma << 16) + jpeg[i][0] * (blue - 128) + jpeg[i][1] * (red - 128) + 0x8000) /
+                      0x10000;
         texel[i] = (uint8_t)MIN(MAX(value, 0), 255);
     }
     texel[3] = 255;
 }
 
-static void colors_are_libjpegs(void **state) {
+static void colors_are_the_codecs(void **state) {
     const pixel_kernels *kernels = *state;
     rng rng = {4};
     for (uint32_t round = 0; round < 2000; round++) {
         uint8_t samples[5][WIDEST + 128];
         fill_randomly((uint8_t *)samples, sizeof samples, &rng);
-        size_t apart = round % 3 == 2;
+        ycc_coding coding = (ycc_coding)(round % 4);
+        size_t apart = coding >= YCC_JPEG_420;
         ycc_row row = {
             1 + rng_below(&rng, WIDEST),
-            round % 3 > 0,
-            apart,
+            coding,
             samples[0],
             {{samples[1] + 1, samples[1 + apart] + 1}, {samples[3] + 1, samples[3 + apart] + 1}}};
         uint8_t actual[ROW_BYTES];
@@ -178,7 +186,7 @@ int main(void) {
             cmocka_unit_test_prestate(mips_agree, kernels),
             cmocka_unit_test_prestate(unfiltering_agrees, kernels),
             cmocka_unit_test_prestate(checksums_are_zlibs, kernels),
-            cmocka_unit_test_prestate(colors_are_libjpegs, kernels),
+            cmocka_unit_test_prestate(colors_are_the_codecs, kernels),
         };
         failures += cmocka_run_group_tests(tests, NULL, NULL);
     }

@@ -11,9 +11,7 @@ static chain decode_texels(const uint8_t *texels, uint32_t width, uint32_t heigh
                            decode_options options) {
     berth_usage usage = options.desc.usage;
     encoded file = ktx2_from_recipe(
-        &(texture_recipe){{.width = width,
-                           height,
-                           .srgb = usage == BERTH_USAGE_COLOR || usage == BERTH_USAGE_CUTOUT}});
+        &(texture_recipe){{.width = width, height, .srgb = usage_is_color(usage)}});
     size_t size = 4 * (size_t)width * height;
     memcpy(file.bytes + file.size - size, texels, size);
     chain chain = decode(file, options);

@@ -53,10 +53,9 @@ bool jpeg_planes_read(const jpeg_planes *planes, j_decompress_ptr info, uint8_t 
     if (!jpeg_read_raw_data(info, (JSAMPARRAY[]){rows[0], rows[1], rows[2]}, luma_rows(planes)))
         return false;
     size_t width = (size_t)div_up(planes->width, planes->across);
-    for (size_t i = 0; i < 2 * DCTSIZE; i++) {
-        JSAMPROW row = rows[1 + i % 2][i / 2];
-        row[-1] = row[0];
-        row[width] = row[width - 1];
+    for (size_t row = 0; row < DCTSIZE; row++) {
+        ycc_pad_row(rows[1][row], width);
+        ycc_pad_row(rows[2][row], width);
     }
     return true;
 }
@@ -68,11 +67,11 @@ uint32_t jpeg_planes_rows(const jpeg_planes *planes, uint32_t count) {
 
 ycc_row jpeg_planes_row(const jpeg_planes *planes, const uint8_t *slot, uint32_t index,
                         uint32_t y) {
-    ycc_row row = {planes->width, planes->across == 2, planes->down == 2};
+    ycc_row row = {planes->width, planes->down == 2     ? YCC_JPEG_420
+                                  : planes->across == 2 ? YCC_JPEG_422
+                                                        : YCC_JPEG_444};
     ptrdiff_t nearer = y / planes->down;
-    ptrdiff_t farther = nearer;
-    if (row.half_height)
-        farther = y % 2 ? MIN(nearer + 1, (planes->height - 1) / 2) : MAX(nearer - 1, 0);
+    ptrdiff_t farther = planes->down == 2 ? ycc_farther_row(y, planes->height) : nearer;
     ptrdiff_t top = (ptrdiff_t)index * DCTSIZE;
     row.luma = slot + row_offset(planes, 0, y - top * planes->down);
     for (size_t channel = 0; channel < 2; channel++) {

@@ -50,13 +50,32 @@ typedef struct filtered_rows {
     size_t out_stride;
 } filtered_rows;
 
-// A row of a JPEG. Chroma rows have their end samples repeated once beyond each end.
+typedef enum ycc_coding {
+    YCC_JPEG_444,
+    YCC_JPEG_422,
+    YCC_JPEG_420,
+    YCC_WEBP, // 4:2:0 too, in video range
+} ycc_coding;
+
+// Chroma rows have their end samples repeated once beyond each end.
 typedef struct ycc_row {
     uint32_t width;
-    bool half_width, half_height; // of the chroma; the second only with the first
+    ycc_coding coding;
     const uint8_t *luma;
     const uint8_t *chroma[2][2]; // Cb and Cr: the nearest row, then the next nearest or the same
 } ycc_row;
+
+static inline void ycc_pad_row(uint8_t *chroma, size_t width) {
+    chroma[-1] = chroma[0];
+    chroma[width] = chroma[width - 1];
+}
+
+// The chroma row that is next nearest to row `y` of a 4:2:0 image.
+static inline uint32_t ycc_farther_row(uint32_t y, uint32_t height) {
+    if (y % 2)
+        return y + 1 < height ? y / 2 + 1 : y / 2;
+    return y ? y / 2 - 1 : 0;
+}
 
 typedef struct pixel_kernels {
     const char *name;
@@ -69,8 +88,8 @@ typedef struct pixel_kernels {
     void (*unfilter)(const filtered_rows *rows);
     // Start with 1. `size` is under 256 MiB.
     uint32_t (*adler32)(uint32_t adler, const uint8_t *bytes, size_t size);
-    // NULL in plain C, where libjpeg's own is faster. Reads on to the end of a cache line, and may
-    // write in the slack.
+    // NULL in plain C, where the codecs' own are faster. Reads on to the end of a cache line, and
+    // may write in the slack.
     void (*rgba_from_ycc)(const ycc_row *row, uint8_t *out);
 } pixel_kernels;
 

@@ -78,7 +78,7 @@ static bool read_dx10(file_window *file, image_header *header, berth_error *erro
     shape->layers =
         (uint32_t)MIN((uint64_t)MAX(load_le32(dx10 + 12), 1) * (shape->cube ? 6 : 1), UINT32_MAX);
     header->texture.data_offset += DX10_HEADER_BYTES;
-    header->texture.premultiplied = (dx10[16] & 7) == ALPHA_PREMULTIPLIED;
+    header->premultiplied = (dx10[16] & 7) == ALPHA_PREMULTIPLIED;
     if (!read_dxgi_format(load_le32(dx10), header, error))
         return false;
     header->opaque = (dx10[16] & 7) == ALPHA_OPAQUE;
@@ -91,8 +91,7 @@ static bool read_fourcc(const uint8_t *fourcc, image_header *header, berth_error
         if (memcmp(fourcc, known->fourcc[0], 4) != 0 && memcmp(fourcc, known->fourcc[1], 4) != 0)
             continue;
         header->stored.format = known->format;
-        header->texture.premultiplied =
-            memcmp(fourcc, "DXT2", 4) == 0 || memcmp(fourcc, "DXT4", 4) == 0;
+        header->premultiplied = memcmp(fourcc, "DXT2", 4) == 0 || memcmp(fourcc, "DXT4", 4) == 0;
         return true;
     }
     return fail(error, BERTH_ERROR_UNSUPPORTED, "the DDS format '%.4s' is not supported", fourcc);

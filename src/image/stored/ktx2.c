@@ -67,7 +67,7 @@ static bool read_descriptor(file_window *file, uint32_t offset, uint32_t size, i
         window_at(file, offset, MIN(size, DESCRIPTOR_HEAD_BYTES + SAMPLE_BYTES), error);
     if (!descriptor)
         return false;
-    header->texture.premultiplied = descriptor[15] & FLAG_PREMULTIPLIED;
+    header->premultiplied = descriptor[15] & FLAG_PREMULTIPLIED;
     if (!header->basis)
         return true;
     uint8_t model = descriptor[12];

@@ -25,20 +25,41 @@ enum {
 // A flat WebP of any size takes a few dozen bytes, and flat textures are in real use.
 #define FREE_WEBP_EXPANSION (256 * BERTH_MIB)
 
+// An opaque lossy picture is held as planes, in well under half the memory: luma, then rows of Cb
+// and Cr by turns, then one row of RGBA. Any other is held as RGBA.
+typedef struct layout {
+    size_t stride;
+    size_t chroma_stride; // 0 without planes
+    uint64_t chroma_offset, row_offset, bytes;
+} layout;
+
+static layout lay_out(const image_header *header) {
+    size_t width = header->width;
+    if (!header->opaque || !kernels_choose(0)->rgba_from_ycc)
+        return (layout){4 * width, .bytes = 4 * (uint64_t)width * header->height + KERNEL_SLACK};
+    layout sizes = {(size_t)align_up(width, CACHE_LINE)};
+    sizes.chroma_stride = sizes.stride / 2 + CACHE_LINE / 2;
+    sizes.chroma_offset = (uint64_t)sizes.stride * header->height + CACHE_LINE;
+    sizes.row_offset = sizes.chroma_offset + 2 * sizes.chroma_stride * div_up(header->height, 2);
+    sizes.bytes = sizes.row_offset + 4 * sizes.stride + KERNEL_SLACK;
+    return sizes;
+}
+
 typedef struct decoder {
     row_decoder rows;
     const image_input *input;
     WebPIDecoder *library;
     const uint8_t *file;
     uint8_t *copy; // of the file, unless that is in memory
-    uint8_t *texels;
+    layout sizes;
+    uint8_t *picture;
     size_t offered;
     uint32_t decoded, given;
     bool complete;
 } decoder;
 
-static uint64_t picture_bytes(const image_header *header) {
-    return 4 * (uint64_t)header->width * header->height;
+static uint64_t pixel_count(const image_header *header) {
+    return (uint64_t)header->width * header->height;
 }
 
 static uint64_t lossless_bytes(const image_header *header) {
@@ -52,13 +73,13 @@ static uint64_t lossless_bytes(const image_header *header) {
 
 static uint64_t scratch_bytes(const image_header *header) {
     const webp_details *webp = &header->webp;
-    uint64_t bytes = sizeof(decoder) + CACHE_LINE + picture_bytes(header) + KERNEL_SLACK +
-                     webp->riff_bytes + 2 * MEM_OVERHEAD + LIBRARY_BYTES;
+    uint64_t bytes = sizeof(decoder) + CACHE_LINE + lay_out(header).bytes + webp->riff_bytes +
+                     2 * MEM_OVERHEAD + LIBRARY_BYTES;
     if (webp->coded_bytes)
         bytes += lossless_bytes(header);
     if (!webp->lossless)
         bytes += LOSSY_BYTES_PER_COLUMN * align_up(header->width, 16) +
-                 (header->opaque ? 0 : picture_bytes(header) / 4);
+                 (header->opaque ? 0 : pixel_count(header));
     return bytes;
 }
 
@@ -88,13 +109,37 @@ static bool decode_portion(decoder *self, uint64_t *effort, berth_error *error) 
         return fail_status(status, error);
     self->complete = status == VP8_STATUS_OK;
     int rows;
-    int width;
-    int height;
-    if (!WebPIDecGetRGB(self->library, &rows, &width, &height, NULL) || !rows)
+
+    const WebPDecBuffer *buffer = WebPIDecodedArea(self->library, NULL, NULL, NULL, &rows);
+    if (!buffer || !rows)
         return true;
-    self->decoded = (uint32_t)rows;
-    return ((uint32_t)width == header->width && (uint32_t)height == header->height) ||
+    // The newest row may still need chroma from below it.
+    self->decoded = (uint32_t)rows - 1;
+    return ((uint32_t)buffer->width == header->width &&
+            (uint32_t)buffer->height == header->height) ||
            fail(error, BERTH_ERROR_CORRUPT, "the WebP's headers contradict each other");
+}
+
+static uint8_t *chroma_row(const decoder *self, size_t channel, size_t row) {
+    return self->picture + self->sizes.chroma_offset +
+           (2 * row + channel) * self->sizes.chroma_stride;
+}
+
+static const uint8_t *make_row(const decoder *self, uint32_t y) {
+    const image_header *header = &self->input->header;
+    ycc_row row = {header->width, YCC_WEBP, self->picture + y * self->sizes.stride};
+    if (!self->sizes.chroma_stride)
+        return row.luma;
+    for (size_t channel = 0; channel < 2; channel++) {
+        // The farther row is the only one that can be new.
+        uint8_t *farther = chroma_row(self, channel, ycc_farther_row(y, header->height));
+        ycc_pad_row(farther, (size_t)div_up(header->width, 2));
+        row.chroma[channel][0] = chroma_row(self, channel, y / 2);
+        row.chroma[channel][1] = farther;
+    }
+    uint8_t *texels = self->picture + self->sizes.row_offset;
+    self->input->kernels->rgba_from_ycc(&row, texels);
+    return texels;
 }
 
 static row_result next_row(row_decoder *base, const uint8_t **row, uint64_t *effort,
@@ -102,7 +147,7 @@ static row_result next_row(row_decoder *base, const uint8_t **row, uint64_t *eff
     decoder *self = (decoder *)base;
     const image_header *header = &self->input->header;
     if (self->given < (self->complete ? header->height : self->decoded)) {
-        *row = self->texels + 4 * (size_t)header->width * self->given++;
+        *row = make_row(self, self->given++);
         return ROW_READY;
     }
     if (self->complete)
@@ -117,20 +162,32 @@ static void destroy(row_decoder *base) {
     mem_free(self->input->host, self);
 }
 
+static WebPIDecoder *start_library(const decoder *self) {
+    const layout *sizes = &self->sizes;
+    if (!sizes->chroma_stride)
+        return WebPINewRGB(MODE_RGBA, self->picture, (size_t)sizes->bytes, (int)sizes->stride);
+    size_t chroma_bytes = (size_t)(sizes->row_offset - sizes->chroma_offset);
+    int chroma_step = 2 * (int)sizes->chroma_stride;
+    return WebPINewYUV(self->picture, (size_t)sizes->chroma_offset, (int)sizes->stride,
+                       chroma_row(self, 0, 0), chroma_bytes, chroma_step, chroma_row(self, 1, 0),
+                       chroma_bytes - sizes->chroma_stride, chroma_step);
+}
+
 static row_decoder *open_decoder(const image_input *input, berth_error *error) {
     const image_header *header = &input->header;
-    uint64_t size = picture_bytes(header);
-    if (!input_may_expand(input, size, FREE_WEBP_EXPANSION, error))
+    if (!input_may_expand(input, 4 * pixel_count(header), FREE_WEBP_EXPANSION, error))
         return NULL;
-    decoder *self = mem_alloc(input->host, sizeof *self + CACHE_LINE + size + KERNEL_SLACK);
+    layout sizes = lay_out(header);
+    decoder *self = mem_alloc(input->host, sizeof *self + CACHE_LINE + sizes.bytes);
     if (self) {
         *self = (decoder){.rows = {next_row, destroy},
                           .input = input,
                           .file = source_memory(input->source),
-                          .texels = align_pointer(self + 1)};
+                          .sizes = sizes,
+                          .picture = align_pointer(self + 1)};
         if (!self->file)
             self->file = self->copy = mem_alloc(input->host, header->webp.riff_bytes);
-        self->library = WebPINewRGB(MODE_RGBA, self->texels, (size_t)size, 4 * (int)header->width);
+        self->library = start_library(self);
         if (self->file && self->library)
             return &self->rows;
         destroy(&self->rows);
