@@ -16,10 +16,11 @@ static bool worth_emptying(const berth_vulkan *vk, const gap_block *block) {
     return !block->closed && block->pool->free_bytes >= block->size + vk->block_bytes / 4;
 }
 
-// A block that has lost nothing is packed already, so packing comes to an end.
-static bool worth_packing(const gap_block *block) {
+// Only destroys make a block worth packing, and every other move frees memory, so moves end.
+static bool worth_packing(const vulkan_block *candidate) {
+    const gap_block *block = &candidate->gaps;
     uint64_t tolerated = block->size / PACKED_SLACK_DIVISOR;
-    return block->removed > tolerated && block->size - block->used > tolerated &&
+    return candidate->destroyed_bytes > tolerated && block->size - block->used > tolerated &&
            block->pool->free_bytes > block->pool->used_bytes / PACKED_SLACK_DIVISOR;
 }
 
@@ -100,7 +101,7 @@ void vulkan_compact(berth_vulkan *vk, uint64_t spare) {
             return;
         block->tried_in = vk->compaction_round;
         gap_block *gaps = &block->gaps;
-        bool packing = worth_packing(gaps) && vk->stats.allocated_bytes + gaps->used <= ceiling;
+        bool packing = worth_packing(block) && vk->stats.allocated_bytes + gaps->used <= ceiling;
         if (at_rest(vk, gaps) && !empty_block(vk, gaps, packing ? ceiling : 0))
             refusals++;
     }

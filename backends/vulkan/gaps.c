@@ -112,7 +112,6 @@ void gap_remove(gap_span *span) {
     span->before->after = span->after;
     span->after->before = span->before;
     span->block->used -= span->size;
-    span->block->removed += span->size;
     span->block->pool->used_bytes -= span->size;
     list_gap(span->before);
     span->block = NULL;

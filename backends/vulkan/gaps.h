@@ -18,7 +18,6 @@ typedef struct gap_block {
     gap_span head;
     struct gap_pool *pool;
     uint64_t size, used;
-    uint64_t removed; // bytes, ever
     bool closed;
 } gap_block;
 

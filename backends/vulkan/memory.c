@@ -4,7 +4,7 @@
 // These bound both the slack, at a few blocks, and the number of allocations, at about
 // BLOCKS_PER_BUDGET * SHARERS_PER_BLOCK. Drivers may allow as few as 4,096.
 enum {
-    BLOCKS_PER_BUDGET = 128,
+    BLOCKS_PER_BUDGET = 64,
     SHARERS_PER_BLOCK = 8,
     SMALLEST_BLOCK = 64 << 10,
     LARGEST_BLOCK = 256 << 20,
@@ -40,9 +40,8 @@ uint32_t vulkan_memory_type(const berth_vulkan *vk, uint32_t allowed,
 }
 
 void vulkan_size_blocks(berth_vulkan *vk, uint64_t budget) {
-    vk->block_bytes = SMALLEST_BLOCK;
-    while (vk->block_bytes < LARGEST_BLOCK && 2 * vk->block_bytes <= budget / BLOCKS_PER_BUDGET)
-        vk->block_bytes *= 2;
+    uint64_t bytes = budget / BLOCKS_PER_BUDGET / SMALLEST_BLOCK * SMALLEST_BLOCK;
+    vk->block_bytes = bytes > LARGEST_BLOCK ? LARGEST_BLOCK : bytes ? bytes : SMALLEST_BLOCK;
 }
 
 gap_pool *vulkan_pool_of(berth_vulkan *vk, const vulkan_object *object) {
@@ -92,7 +91,8 @@ VkResult vulkan_place(berth_vulkan *vk, vulkan_object *object, uint64_t spare) {
         return VK_SUCCESS;
     if (small && spare >= size) {
         uint64_t shared = spare < vk->block_bytes - size ? size + spare : vk->block_bytes;
-        VkResult result = place_in_new_block(vk, object, shared);
+        // Many objects are of one size, and then no end is left over.
+        VkResult result = place_in_new_block(vk, object, shared / size * size);
         if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY && result != VK_ERROR_OUT_OF_HOST_MEMORY)
             return result;
     }

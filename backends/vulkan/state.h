@@ -56,7 +56,8 @@ enum {
 typedef struct vulkan_block {
     gap_block gaps; // first, so that a span's block is this
     VkDeviceMemory memory;
-    uint64_t tried_in; // the last round of compaction that looked at it
+    uint64_t destroyed_bytes; // by the context, ever
+    uint64_t tried_in;        // the last round of compaction that looked at it
     struct vulkan_block *next, **listed_at;
 } vulkan_block;
 

@@ -40,6 +40,8 @@ static void free_retired(berth_vulkan *vk) {
         vulkan_object *object = vulkan_dequeue(&vk->retiring);
         if (object->desc.kind == BERTH_RESOURCE_OPAQUE)
             adapter_destroy_opaque(&vk->desc.opaque, object->desc.user);
+        if (object->owes_ticket && object->span.block)
+            ((vulkan_block *)object->span.block)->destroyed_bytes += object->span.size;
         vulkan_object_empty(vk, object);
         if (object->owes_ticket)
             vulkan_enqueue(&vk->freed, object);
