@@ -18,6 +18,7 @@ add_executable(berth_tool
   cook.c
   devices.c
   ktx2_layout.c
+  gpu/recording.c
   load.c load/run.c load/tour.c
   machine.c
   main.c

@@ -67,7 +67,7 @@ static exit_status run(const arguments *arguments) {
         return STATUS_USAGE;
     backend *backend = backend_open(arguments);
     load_request request = {arguments->operands, arguments->operand_count, &options,
-                            option_given(arguments, &option_tour), terminal_log(true)};
+                            option_given(arguments, &option_tour), scenes_log};
     load_result result = {0};
     exit_status status = backend ? load_run(arguments, backend, &request, &result) : STATUS_USAGE;
     if (result.ran && option_given(arguments, &option_json))

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 // A flat scene at least this many metres across is taken for a landscape.
-#define LANDSCAPE_WIDTH 100.0F
+#define LANDSCAPE_WIDTH 500.0F
 
 typedef struct explorer {
     mode mode;

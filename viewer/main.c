@@ -175,7 +175,7 @@ static exit_status show(viewer *viewer) {
                        .gpu.target = stage->options->desc.target,
                        .threads = fit_threads(stage->arguments),
                        .sample_memory = pictures || !stage->still,
-                       .host.log = terminal_log(true),
+                       .host.log = pictures ? (berth_log){0} : scenes_log,
                        .waker = {stage->still ? NULL : wake}};
     fit_gpu(&desc, berth_gl_gpu(stage->gl), UINT64_MAX);
     viewer->most_budget = fit_machine_budget();

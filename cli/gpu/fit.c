@@ -46,7 +46,7 @@ void fit_gpu(berth_desc *desc, berth_gpu gpu, uint64_t device_bytes) {
 #ifdef __GLIBC__
     // A software driver takes its memory from malloc. Left alone, glibc raises this threshold, and
     // then keeps in RSS much of what was evicted.
-    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+    mallopt(M_MMAP_THRESHOLD, 64 << 10);
 #endif
     uint64_t asked = desc->gpu_budget ? desc->gpu_budget : berth_devices(&(size_t){0})->gpu_budget;
     uint64_t machine_bytes = gpu.separate_memory ? UINT64_MAX : fit_machine_budget();

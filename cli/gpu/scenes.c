@@ -1,6 +1,7 @@
 #include "scenes.h"
 
 #include "core/inputs.h"
+#include "core/json.h"
 #include "core/process.h"
 #include "core/terminal.h"
 
@@ -9,6 +10,15 @@
 #include <stdlib.h>
 
 #define USABLE_COVERAGE 0.9F
+
+static void tell(void *unused, berth_log_level level, const char *line) {
+    if (level == BERTH_LOG_WARNING)
+        report_error("%s", line);
+    else
+        terminal_log(true).write(unused, level, line);
+}
+
+const berth_log scenes_log = {tell};
 
 berth_context *scenes_context(const arguments *arguments, berth_desc *desc) {
     desc->unconfined = inputs_unconfined(arguments);
@@ -66,11 +76,15 @@ scene_totals scenes_survey(const scene_set *set) {
 }
 
 static exit_status judge(const arguments *arguments, const char *path, berth_scene_status status) {
-    if (status.error) {
-        exit_status unreadable = input_failed(arguments, path, status.error->message);
-        return status.error->code == BERTH_ERROR_CANNOT_FIT ? STATUS_OVER_BUDGET : unreadable;
+    if (status.error && option_given(arguments, &option_json)) {
+        json *line = json_begin(stdout);
+        json_text(line, "path", path);
+        json_text(line, "error", status.error->message);
+        json_end(line);
     }
-    // The log has said what is missing.
+    if (status.error)
+        return status.error->code == BERTH_ERROR_CANNOT_FIT ? STATUS_OVER_BUDGET
+                                                            : STATUS_UNREADABLE;
     return status.profile && status.profile->accuracy == BERTH_ACCURACY_INCOMPLETE
                ? STATUS_UNREADABLE
                : STATUS_DONE;

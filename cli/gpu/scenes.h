@@ -20,7 +20,10 @@ typedef struct scene_totals {
     bool usable;      // each has nine tenths of its geometry by screen area, or is a resident image
 } scene_totals;
 
-// A context for these options, which `desc` completes. NULL after reporting an error, which is
+// Tells each scene's policy, and its errors as they happen.
+extern const berth_log scenes_log;
+
+// A context that reaches files as the options say. NULL after reporting an error, which is
 // STATUS_USAGE.
 berth_context *scenes_context(const arguments *arguments, berth_desc *desc);
 
@@ -28,5 +31,5 @@ scene_set scenes_open(berth_context *context, const arguments *arguments, const 
                       size_t count, const asset_options *options, bool preload);
 scene_totals scenes_survey(const scene_set *set);
 
-// Reports each scene that failed or is incomplete, closes them all and frees the set.
+// Closes them all and frees the set. Under --json, each that has an error gets its line.
 exit_status scenes_close(scene_set *set, const arguments *arguments);

@@ -5,7 +5,7 @@ uniform vec3 sun; // towards it
 uniform vec3 eye;
 
 vec3 sun_color() {
-    return outdoors ? vec3(4.6, 2.7, 1.35) : vec3(2.7, 2.6, 2.45);
+    return outdoors ? vec3(6.0, 3.4, 1.6) : vec3(2.1, 2.0, 1.9);
 }
 
 vec3 haze(vec3 ray) {
@@ -19,7 +19,7 @@ vec3 surroundings(vec3 ray, float roughness) {
     float above = smoothstep(-blur, blur, ray.y);
     if (!outdoors) {
         float box = smoothstep(0.8 - blur, 0.9 + blur, dot(ray, vec3(0.75, 0.45, -0.48)));
-        return mix(vec3(0.2, 0.19, 0.18), vec3(0.5, 0.53, 0.58) + 0.3 * ray.y, above) + 1.5 * box;
+        return mix(vec3(0.14, 0.13, 0.12), vec3(0.3, 0.32, 0.36) + 0.2 * ray.y, above) + box;
     }
     float height = max(ray.y, 0.0) + 0.15 * blur;
     vec3 sky = mix(vec3(0.05, 0.13, 0.38), vec3(0.26, 0.36, 0.62), exp(-2.5 * height));

@@ -86,7 +86,7 @@ vec3 shade(vec3 albedo, vec3 normal, vec3 face, vec3 view) {
     vec3 ambient = diffuse * surroundings(normal, 1.0) +
                    gloss * surroundings(reflect(-view, normal), roughness);
     // Streets see less of the sky than roofs do.
-    float open = outdoors ? 1.3 - 0.6 * exp(min(ground_level - world.y, 0.0) / 25.0) : 1.0;
+    float open = outdoors ? 0.95 - 0.5 * exp(min(ground_level - world.y, 0.0) / 25.0) : 1.0;
     return direct * sun_color() * 0.6 + ambient * open * SAMPLE(OCCLUSION, vec4(1.0)).r;
 }
 
@@ -102,7 +102,8 @@ void main() {
     vec3 normal = uv_set[NORMAL] < 0 ? face : bumped(face, along_x, along_y);
 
     vec4 color = base_color * vertex_color * SAMPLE(COLOR, vec4(1.0));
-    vec3 light = unlit ? color.rgb : shade(mix(color.rgb, marking.rgb, marking.a), normal, face, view);
+    vec3 albedo = mix(color.rgb, marking.rgb, marking.a);
+    vec3 light = unlit ? albedo : shade(albedo, normal, face, view);
     light += emissive * SAMPLE(GLOW, vec4(1.0)).rgb * (1.0 - marking.a);
     if (outdoors)
         light = mix(haze(-view), light, exp(-pow(distance(eye, world) / haze_distance, 1.5)));
