@@ -1,0 +1,31 @@
+# Builds by itself against an installed berth: cmake -S examples -B build/examples
+# An example is left out where what it draws with is missing.
+
+cmake_minimum_required(VERSION 3.21)
+project(berth_examples LANGUAGES C)
+if(NOT TARGET berth::berth)
+  find_package(berth REQUIRED)
+endif()
+find_package(Threads REQUIRED)
+find_package(OpenGL QUIET)
+find_package(glfw3 QUIET)
+find_package(SDL2 QUIET)
+find_package(Vulkan QUIET)
+
+function(example name)
+  foreach(need ${ARGN})
+    if(NOT TARGET ${need})
+      return()
+    endif()
+  endforeach()
+  add_executable(example_${name} ${name}.c)
+  target_link_libraries(example_${name} PRIVATE berth::berth ${ARGN} $<$<BOOL:${UNIX}>:m>)
+endfunction()
+
+example(memory_policy)
+example(opaque_resources)
+example(own_services Threads::Threads)
+example(profile)
+example(slideshow_sdl SDL2::SDL2)
+example(stream_gl glfw OpenGL::GL)
+example(stream_vulkan Vulkan::Vulkan)

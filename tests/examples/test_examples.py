@@ -1,0 +1,69 @@
+"""Runs every example."""
+
+import pathlib
+import re
+import unittest
+
+from display import need_backend, start_display
+from rgba_png import gradient_png
+from tool import SOURCE, TOOL, ToolTest
+from walls import write_walls
+
+# Graphics drivers keep memory until the process ends.
+WITH_DRIVERS = {"ASAN_OPTIONS": "exitcode=99:detect_leaks=0"}
+
+
+class ExampleTest(ToolTest):
+    def setUp(self):
+        super().setUp()
+        write_walls(self, [gradient_png(16, 16)] * 2, count=3)
+
+    def example(self, name, *words, **options):
+        program = pathlib.Path(TOOL).parent / "examples" / f"example_{name}"
+        return self.berth(*words, tool=program, **options).stdout
+
+
+class WithoutDisplay(ExampleTest):
+    def test_profile(self):
+        self.assertRegex(self.example("profile", "walls.gltf"),
+                         r"3 meshes take 276 bytes.*\n2 textures take 2728 bytes")
+        self.example("profile", "gone.glb", status=1)
+
+    def test_memory_policy(self):
+        kept = re.findall(r"keep (\d+)", self.example("memory_policy"))
+        self.assertEqual(list(map(int, kept)), [128, 128, 0, 0, 0, 0, 32, 64, 96, 128])
+
+    def test_opaque_resources(self):
+        self.assertEqual(re.findall(r"  (.*)", self.example("opaque_resources")),
+                         ["create hall", "create library", "destroy hall", "create cellar"])
+
+    def test_own_services(self):
+        self.assertRegex(self.example("own_services", ".", "walls.gltf"),
+                         r"uploaded 3004 bytes with [1-9]\d* reads in [1-9]\d* jobs; 0 bytes still")
+
+    def test_stream_vulkan(self):
+        need_backend("vulkan")
+        self.assertIn("3 meshes and 2 textures in 2 allocations",
+                      self.example("stream_vulkan", ".", "walls.gltf", env=WITH_DRIVERS))
+
+    def test_the_two_main_examples_are_short(self):
+        for name in "slideshow_sdl.c", "stream_gl.c":
+            lines = (SOURCE / "examples" / name).read_text().lower().split("\n")
+            self.assertLessEqual(sum("berth" in line for line in lines), 40)
+
+
+class OnDisplay(ExampleTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.env = {**start_display(cls), **WITH_DRIVERS}
+
+    def test_slideshow_sdl(self):
+        output = self.example("slideshow_sdl", ".", 50, "wall0.png", "wall1.png", env=self.env)
+        self.assertRegex(output, r"wall0.png: cold\nwall1.png: ")
+
+    def test_stream_gl(self):
+        self.assertRegex(self.example("stream_gl", ".", "walls.gltf", 0, env=self.env),
+                         r"[1-3] meshes in the last frame, with GL error 0")
+
+
+unittest.main()
