@@ -17,7 +17,7 @@ unittests = $(if $(filter-out .,$(ONLY)),-k $(ONLY))
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=ignore -R '$(ONLY)'
 
 .PHONY: all demo install deb lint format bench fuzz coverage clean
-.PHONY: test test-browser test-long test-lowmem test-install test-cross
+.PHONY: test test-browser test-long test-large test-lowmem test-install test-cross
 
 all:
 	@scripts/packages.sh build
@@ -53,6 +53,12 @@ test-soak:
 	@$(call build,build,-DBERTH_BENCH=ON,soak)
 	mkdir -p build/soak-data
 	BERTH_BENCH_DATA=build/soak-data build/bench/soak $(SOAK_MINUTES)
+
+# A 2 GiB city, and every real asset on Vulkan and OpenGL. It needs about 4 GiB of memory.
+test-large: all
+	@scripts/packages.sh test
+	@$(call build,build/asan,$(checked) -DBERTH_SANITIZE=address$(comma)undefined)
+	BERTH_LARGE=1 ctest --test-dir build/asan --verbose -R '^gpu\.'
 
 coverage: all
 	@scripts/packages.sh test coverage

@@ -1,0 +1,230 @@
+#include "strict_device.h"
+
+#include "base/arith.h"
+#include "support/check.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ATOM = 256,
+    BUFFER_ALIGNMENT = 256,
+    IMAGE_ALIGNMENT = 4096,
+    MOST_ALLOCATIONS = 4096,
+};
+
+enum {
+    TYPE_WINDOW,
+    TYPE_DEVICE,
+    TYPE_HOST,
+    TYPE_COUNT
+};
+
+strict_device strict;
+static berth_vulkan_desc real;
+
+static struct allocation {
+    VkDeviceMemory memory;
+    uint64_t size;
+    uint32_t type;
+    bool has_buffers, has_images;
+    uint8_t *mapped, *cache;
+} allocations[MOST_ALLOCATIONS];
+
+#define REAL(name) ((PFN_vk##name)real.get_instance_proc_addr(real.instance, "vk" #name))
+
+static struct allocation *allocation_of(VkDeviceMemory memory) {
+    for (size_t i = 0; i < MOST_ALLOCATIONS; i++)
+        if (allocations[i].memory == memory)
+            return &allocations[i];
+    fail_msg("no such allocation");
+}
+
+static bool refused(void) {
+    return ++strict.calls == strict.refused_call;
+}
+
+#define UNLESS_REFUSED(call) (refused() ? VK_ERROR_OUT_OF_DEVICE_MEMORY : (call))
+
+static void GetPhysicalDeviceProperties(VkPhysicalDevice device,
+                                        VkPhysicalDeviceProperties *properties) {
+    REAL(GetPhysicalDeviceProperties)(device, properties);
+    properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    properties->limits.nonCoherentAtomSize = ATOM;
+    properties->limits.maxMemoryAllocationCount = strict.most_allocations;
+}
+
+static void GetPhysicalDeviceMemoryProperties(VkPhysicalDevice device,
+                                              VkPhysicalDeviceMemoryProperties *properties) {
+    (void)device;
+    *properties = (VkPhysicalDeviceMemoryProperties){
+        TYPE_COUNT,
+        {[TYPE_WINDOW] = {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT |
+                          VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT},
+         [TYPE_DEVICE] = {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 1},
+         [TYPE_HOST] = {VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT, 2}},
+        3,
+        {{256 * BERTH_MIB}, {1000 * BERTH_MIB}, {8 * BERTH_GIB}},
+    };
+}
+
+static void GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice device,
+                                               VkPhysicalDeviceMemoryProperties2 *properties) {
+    GetPhysicalDeviceMemoryProperties(device, &properties->memoryProperties);
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT *budget = properties->pNext;
+    budget->heapBudget[1] = strict.heap_budget;
+    budget->heapUsage[1] = strict.heap_usage + strict.device_bytes;
+}
+
+static void GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer,
+                                        VkMemoryRequirements *needs) {
+    REAL(GetBufferMemoryRequirements)(device, buffer, needs);
+    *needs = (VkMemoryRequirements){needs->size, MAX(needs->alignment, BUFFER_ALIGNMENT), 7};
+}
+
+static void GetImageMemoryRequirements(VkDevice device, VkImage image,
+                                       VkMemoryRequirements *needs) {
+    REAL(GetImageMemoryRequirements)(device, image, needs);
+    uint64_t alignment = needs->size > 4 * IMAGE_ALIGNMENT ? IMAGE_ALIGNMENT : BUFFER_ALIGNMENT;
+    *needs = (VkMemoryRequirements){needs->size, MAX(needs->alignment, alignment), 3};
+}
+
+static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
+                               const VkAllocationCallbacks *callbacks, VkDeviceMemory *memory) {
+    require(strict.allocations < strict.most_allocations && info->memoryTypeIndex != TYPE_WINDOW);
+    // The first type of a software driver suits everything.
+    VkMemoryAllocateInfo plain = *info;
+    plain.memoryTypeIndex = 0;
+    VkResult result = UNLESS_REFUSED(REAL(AllocateMemory)(device, &plain, callbacks, memory));
+    if (result == VK_SUCCESS) {
+        *allocation_of(NULL) =
+            (struct allocation){*memory, info->allocationSize, info->memoryTypeIndex};
+        strict.allocations++;
+        strict.device_bytes += info->memoryTypeIndex == TYPE_DEVICE ? info->allocationSize : 0;
+    }
+    return result;
+}
+
+static void FreeMemory(VkDevice device, VkDeviceMemory memory,
+                       const VkAllocationCallbacks *callbacks) {
+    struct allocation *freed = allocation_of(memory);
+    strict.allocations -= memory != NULL;
+    strict.device_bytes -= freed->type == TYPE_DEVICE ? freed->size : 0;
+    free(freed->cache);
+    *freed = (struct allocation){0};
+    REAL(FreeMemory)(device, memory, callbacks);
+}
+
+static VkResult MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset,
+                          VkDeviceSize size, VkMemoryMapFlags flags, void **bytes) {
+    struct allocation *mapped = allocation_of(memory);
+    require(mapped->type == TYPE_HOST && offset == 0);
+    VkResult result = UNLESS_REFUSED(REAL(MapMemory)(device, memory, offset, size, flags, bytes));
+    if (result == VK_SUCCESS) {
+        mapped->mapped = *bytes;
+        *bytes = mapped->cache = aligned_alloc(64, align_up(mapped->size, 64));
+    }
+    return result;
+}
+
+static VkResult FlushMappedMemoryRanges(VkDevice device, uint32_t count,
+                                        const VkMappedMemoryRange *range) {
+    (void)device;
+    const struct allocation *flushed = allocation_of(range->memory);
+    uint64_t size = range->size == VK_WHOLE_SIZE ? flushed->size - range->offset : range->size;
+    require(count == 1 && range->offset % ATOM == 0 && range->offset + size <= flushed->size);
+    require(size % ATOM == 0 || range->offset + size == flushed->size);
+    memcpy(flushed->mapped + range->offset, flushed->cache + range->offset, size);
+    return UNLESS_REFUSED(VK_SUCCESS);
+}
+
+static VkResult BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
+                                 VkDeviceSize offset) {
+    require(offset % BUFFER_ALIGNMENT == 0 && !allocation_of(memory)->has_images);
+    allocation_of(memory)->has_buffers = true;
+    return UNLESS_REFUSED(REAL(BindBufferMemory)(device, buffer, memory, offset));
+}
+
+static VkResult BindImageMemory(VkDevice device, VkImage image, VkDeviceMemory memory,
+                                VkDeviceSize offset) {
+    VkMemoryRequirements needs;
+    GetImageMemoryRequirements(device, image, &needs);
+    struct allocation *bound = allocation_of(memory);
+    require(offset % needs.alignment == 0 && bound->type == TYPE_DEVICE && !bound->has_buffers);
+    bound->has_images = true;
+    return UNLESS_REFUSED(REAL(BindImageMemory)(device, image, memory, offset));
+}
+
+// A failed call leaves rubbish in its output, as it may.
+#define REFUSABLE_CREATE(name)                                                             \
+    static VkResult Create##name(VkDevice device, const Vk##name##CreateInfo *info,        \
+                                 const VkAllocationCallbacks *callbacks, Vk##name *made) { \
+        memset(made, 0x5a, sizeof *made);                                                  \
+        return UNLESS_REFUSED(REAL(Create##name)(device, info, callbacks, made));          \
+    }
+REFUSABLE_CREATE(Buffer)
+REFUSABLE_CREATE(CommandPool)
+REFUSABLE_CREATE(Fence)
+REFUSABLE_CREATE(Image)
+REFUSABLE_CREATE(ImageView)
+
+static VkResult BeginCommandBuffer(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info) {
+    return UNLESS_REFUSED(REAL(BeginCommandBuffer)(commands, info));
+}
+
+static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info,
+                            VkFence fence) {
+    return strict.lost ? VK_ERROR_DEVICE_LOST
+                       : UNLESS_REFUSED(REAL(QueueSubmit)(queue, count, info, fence));
+}
+
+static VkResult GetFenceStatus(VkDevice device, VkFence fence) {
+    return strict.lost          ? VK_ERROR_DEVICE_LOST
+           : strict.fences_held ? VK_NOT_READY
+                                : REAL(GetFenceStatus)(device, fence);
+}
+
+static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name);
+
+static PFN_vkVoidFunction replacement(const char *name) {
+#define REPLACE(function)                  \
+    if (strcmp(name, "vk" #function) == 0) \
+    return (PFN_vkVoidFunction)(PFN_vk##function){function}
+    REPLACE(AllocateMemory);
+    REPLACE(BeginCommandBuffer);
+    REPLACE(BindBufferMemory);
+    REPLACE(BindImageMemory);
+    REPLACE(CreateBuffer);
+    REPLACE(CreateCommandPool);
+    REPLACE(CreateFence);
+    REPLACE(CreateImage);
+    REPLACE(CreateImageView);
+    REPLACE(FlushMappedMemoryRanges);
+    REPLACE(FreeMemory);
+    REPLACE(GetBufferMemoryRequirements);
+    REPLACE(GetDeviceProcAddr);
+    REPLACE(GetFenceStatus);
+    REPLACE(GetImageMemoryRequirements);
+    REPLACE(GetPhysicalDeviceMemoryProperties);
+    REPLACE(GetPhysicalDeviceMemoryProperties2);
+    REPLACE(GetPhysicalDeviceProperties);
+    REPLACE(MapMemory);
+    REPLACE(QueueSubmit);
+    return NULL;
+}
+
+static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name) {
+    return replacement(name) ? replacement(name) : REAL(GetDeviceProcAddr)(device, name);
+}
+
+static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance instance, const char *name) {
+    return replacement(name) ? replacement(name) : real.get_instance_proc_addr(instance, name);
+}
+
+berth_vulkan_desc strict_device_over(berth_vulkan_desc desc) {
+    require(strict.allocations == 0);
+    strict = (strict_device){MOST_ALLOCATIONS};
+    real = desc;
+    desc.get_instance_proc_addr = GetInstanceProcAddr;
+    return desc;
+}

@@ -1,0 +1,149 @@
+"""berth load and berth demo."""
+
+import json
+import os
+import unittest
+
+from display import need_backend
+from rgba_png import gradient_png
+from tool import CORPUS, RELEASE_TOOL, ToolTest, needs_corpus
+from walls import write_walls
+
+MIB = 1 << 20
+LARGE = "BERTH_LARGE" in os.environ
+
+
+class LoadTest(ToolTest):
+    def load(self, *words, backend="null", **options):
+        """Drivers run in the tool that has no sanitizers, which would count their leaks."""
+        if backend != "null":
+            need_backend(backend)
+            options["tool"] = RELEASE_TOOL
+        return self.berth_json("load", "--backend", backend, *words, **options)[-1]
+
+    def assert_within(self, run, budget, rss_margin):
+        self.assertEqual(run["budget_bytes"], budget)
+        self.assertLessEqual(run["peak_gpu_bytes"], budget)
+        self.assertLessEqual(run["peak_rss_bytes"] - run["start_rss_bytes"], budget + rss_margin)
+
+    def assert_all_usable(self, run, meshes, textures):
+        self.assertEqual((run["resident_meshes"], run["resident_textures"]), (meshes, textures))
+        self.assertEqual(run["missing_textures"], 0)
+
+
+class Everyday(LoadTest):
+    def test_every_backend_takes_the_same_bytes(self):
+        scene = write_walls(self, [gradient_png(64, 32), gradient_png(5, 3)], count=3)
+        texels = 2048 + 512 + 128 + 32 + 8 + 2 + 1 + 15 + 2 + 1
+        for backend, threads in ("null", 0), ("null", 3), ("vulkan", 0), ("gl", 2):
+            run = self.load(scene, "--threads", threads, backend=backend)
+            self.assertEqual((run["backend"], run["shortfall_bytes"]), (backend, 0))
+            self.assertEqual(run["uploaded_bytes"], 4 * texels + 3 * (12 + 4 * 20))
+            self.assert_all_usable(run, 3, 2)
+
+    def test_without_a_driver_it_uses_null_and_says_so(self):
+        picture = self.write("a.png", gradient_png(4, 4))
+        no_driver = {"VK_ICD_FILENAMES": str(self.folder / "none.json")}
+        result = self.berth("load", picture, env=no_driver, tool=RELEASE_TOOL)
+        self.assertIn("using the null backend", result.stderr)
+        self.assertRegex(result.stdout, r"backend +null.*\n.* 1 of 1 textures")
+        result = self.berth("load", picture, "--backend=vulkan", env=no_driver, status=2,
+                            tool=RELEASE_TOOL)
+        self.assertIn("cannot use the vulkan backend", result.stderr)
+
+    def test_a_bad_file_does_not_stop_the_others(self):
+        self.write("good.png", gradient_png(8, 8))
+        self.write("cut.png", gradient_png(64, 64)[:80])
+        *failures, run = self.berth_json("load", "--backend=null", "cut.png", "good.png",
+                                         "gone.glb", status=3)
+        self.assertEqual([line["path"] for line in failures], ["cut.png", "gone.glb"])
+        self.assertEqual(run["resident_textures"], 1)
+        complaints = self.berth("load", "--backend=null", "gone.glb", status=3).stderr
+        self.assertEqual(complaints.count("gone.glb"), 1)
+
+    def test_the_rest_loads_without_a_missing_texture(self):
+        scene = write_walls(self, [gradient_png(8, 8)] * 2)
+        (self.folder / "wall1.png").unlink()
+        run = self.load(scene, status=3)
+        self.assertEqual((run["resident_meshes"], run["resident_textures"]), (2, 1))
+
+    def test_what_cannot_fit_is_over_budget(self):
+        scene = write_walls(self, [gradient_png(512, 512)], padding_vertices=10000)
+        words = ["load", "--backend=null", scene, "--budget"]
+        self.assertIn("a full load takes",
+                      self.berth(*words, "1M", "--policy=full-load", status=1).stderr)
+        self.berth(*words, "100K", status=1)
+        self.assertIn("shortfall", self.berth(*words, "1M").stdout)
+
+    def test_the_budget_is_cut_to_the_machine(self):
+        run = self.load(self.write("a.png", gradient_png(4, 4)), "--budget=100000G", backend="gl")
+        self.assertLess(run["budget_bytes"], self.berth_json("memory")[0]["total_bytes"])
+
+    def test_a_tour_leaves_a_trace_and_a_page(self):
+        self.berth("demo", "--size=12M", "--files-only", "-o", ".", tool=RELEASE_TOOL)
+        words = ["city.gltf", "--tour", "--budget=2M", "--policy=combined-streaming"]
+        run = self.load(*words, "--threads=0", "--trace=trace.json", "--html=page.html")
+        self.assertTrue(run["evictions"] > 0 and run["peak_gpu_bytes"] <= 2 * MIB)
+        trace = json.loads((self.folder / "trace.json").read_text())
+        self.assertGreater(len(trace["traceEvents"]), run["loads"] + run["evictions"])
+        self.assertIn("city.gltf", (self.folder / "page.html").read_text())
+        self.assert_within(self.load(*words, backend="vulkan"), 2 * MIB, 32 * MIB)
+
+    def test_500_mib_in_96(self):
+        scene = write_walls(self, [gradient_png(2048, 2048)] * 22, 60, padding_vertices=35000)
+        run = self.load(scene, "--budget=96MiB", backend="vulkan")
+        self.assertGreater(run["resident_bytes"] + run["shortfall_bytes"], 500 * MIB)
+        self.assert_all_usable(run, 60, 22)
+        self.assert_within(run, 96 * MIB, 32 * MIB)
+        self.assertGreater(run["resident_bytes"], 85 * MIB)
+
+    @needs_corpus
+    def test_a_helmet_in_8_mib(self):
+        helmet = CORPUS / "gltf/FlightHelmet/FlightHelmet.gltf"
+        run = self.load(helmet, "--budget=8MiB", backend="vulkan")
+        self.assert_all_usable(run, 6, 15)
+        self.assert_within(run, 8 * MIB, 32 * MIB)
+
+    def test_the_demo_runs(self):
+        output = self.berth("demo", "--size=16M", "--backend=null", "--threads=2",
+                            tool=RELEASE_TOOL).stdout
+        self.assertRegex(output, r"(?s)toured on null.*5 pictures.*loaded whole.* view ")
+        self.write("taken", "")
+        self.assertIn("taken", self.berth("demo", "-o", "taken", status=3).stderr)
+
+
+@unittest.skipUnless(LARGE, "run by make test-large")
+class Large(LoadTest):
+    def test_a_2_gib_city_in_256_mib(self):
+        self.berth("demo", "--size=2GiB", "--files-only", "-o", ".", tool=RELEASE_TOOL)
+        for backend in "vulkan", "gl":
+            tour = self.load("city.gltf", "--tour", "--budget=256MiB", backend=backend)
+            eager = self.load("city.gltf", "--budget=2.5GiB", "--policy=full-load", backend=backend)
+            self.assertGreaterEqual(eager["uploaded_bytes"], 2048 * MIB)
+            self.assertGreaterEqual(eager["resident_meshes"], 10000)
+            self.assertGreaterEqual(eager["resident_textures"], 200)
+            self.assert_within(tour, 256 * MIB, 48 * MIB)
+            self.assertLess(tour["peak_slack_bytes"], 256 * MIB / 16)
+            print(f"{backend}: RSS grew {(tour['peak_rss_bytes'] - tour['start_rss_bytes']) // MIB}"
+                  f" MiB; usable {eager['total_ms'] / tour['first_usable_ms']:.0f} times sooner")
+
+    @needs_corpus
+    def test_every_real_asset_uploads_what_its_profile_says(self):
+        for name in json.loads((CORPUS / "truth.json").read_text())["assets"]:
+            process = self.start("profile", "--json", CORPUS / name, tool=RELEASE_TOOL)
+            profile = json.loads(process.communicate()[0])
+            cost = profile["geometry_bytes"] + profile["texture_bytes"]
+            # Without a transcoder, a placeholder stands in for a Basis texture.
+            placeholder = "BalloonKTX2" in name
+            status = 3 if profile["accuracy"] == "incomplete" or placeholder else 0
+            for backend in "vulkan", "gl":
+                with self.subTest(name, backend=backend):
+                    run = self.load(CORPUS / name, backend=backend, status=status)
+                    self.assertEqual(run["resident_meshes"], run["meshes"])
+                    if profile["accuracy"] == "exact" and not placeholder:
+                        self.assertEqual(run["uploaded_bytes"], cost)
+                    elif profile["accuracy"] != "declared":
+                        self.assertLessEqual(run["uploaded_bytes"], cost)
+
+
+unittest.main()
