@@ -36,6 +36,7 @@ typedef struct image_input {
 typedef struct picture_decoder {
     uint64_t (*scratch_bytes)(const image_header *header);
     row_decoder *(*open)(const image_input *input, berth_error *error);
+    bool needs_whole_file; // in memory; a copy of it is not part of `scratch_bytes`
 } picture_decoder;
 
 // Where one level of some layers lies in a texture file.

@@ -25,7 +25,7 @@ typedef struct webp_details {
     uint64_t riff_bytes;  // the file, less whatever trails it
     uint32_t coded_bytes; // of the part that is lossless: the picture, or a lossy one's alpha
     bool lossless;
-    uint8_t packing; // a lossless picture holds 2^packing palette indices in each pixel
+    uint8_t packing; // that part holds 2^packing palette indices in each pixel
 } webp_details;
 
 typedef enum texture_compression {

@@ -1,6 +1,6 @@
 #include "image/image.h"
 
-#include "base/error.h"
+#include "base/alloc.h"
 #include "image/delivery.h"
 #include "image/picture.h"
 #include "image/stored/stored.h"
@@ -175,8 +175,12 @@ berth_shape image_shape(const image_header *header, const berth_image_desc *desc
 uint64_t image_scratch_bytes(const source *source, const image_header *header,
                              const berth_image_desc *desc) {
     chain_plan plan = make_plan(header, desc);
-    return source_reader_bytes(source) + (is_picture(header) ? picture_scratch_bytes(header, &plan)
-                                                             : stored_scratch_bytes(header, &plan));
+    const picture_decoder *decoder = header->codec->decoder;
+    bool copies_file =
+        (header->basis || (decoder && decoder->needs_whole_file)) && !source_memory(source);
+    return source_reader_bytes(source) + (copies_file ? MEM_OVERHEAD + header->file_bytes : 0) +
+           (is_picture(header) ? picture_scratch_bytes(header, &plan)
+                               : stored_scratch_bytes(header, &plan));
 }
 
 band_needs image_band_needs(const image_header *header, const berth_image_desc *desc,

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "os/thread.h"
+#include "source/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -154,15 +155,37 @@ static source *source_of(const berth_host *host, encoded file) {
     return source;
 }
 
+static void *open_fixture(void *user, const char *path, uint64_t *size) {
+    (void)path;
+    *size = ((const encoded *)user)->size;
+    return user;
+}
+
+static bool read_fixture(void *user, void *file, uint64_t offset, void *bytes, size_t size) {
+    (void)user;
+    return memcpy(bytes, ((const encoded *)file)->bytes + offset, size) != NULL;
+}
+
+static void close_fixture(void *user, void *file) {
+    (void)user, (void)file;
+}
+
 bool try_decode(encoded file, const decode_options *options, chain *chain, berth_error *error) {
     watched_allocator watched = {0};
     berth_host host = host_resolve(
         &(berth_host){.allocator = watched_host(&watched).allocator, .limits = options->limits});
-    source *source = source_of(&host, file);
+    berth_files *files = berth_files_create(&(berth_files_desc){host}, NULL);
+    berth_mount_desc mount = {.file_system = {open_fixture, read_fixture, close_fixture},
+                              .user = &file};
+    require(files && berth_files_mount(files, &mount, NULL).id);
+    // Decoders read a file in memory in place, and make a copy of any other if they need it whole.
+    source *source = file.size % 4 ? files_find(files, "fixture", NULL) : source_of(&host, file);
+    require(source);
     *chain = (struct chain){0};
     bool done = image_probe(source, &chain->header, error) &&
                 produce(source, options, &watched, chain, error);
     source_release(source);
+    berth_files_destroy(files);
     assert_int_equal(watched.live_bytes, 0);
     if (!done)
         chain_free(chain);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    LARGE_PIXELS = 500000,
+    LARGE_PIXELS = 250000,
     // The reference is slow, so larger pictures are compared with it by sampling.
     FEW_PIXELS = 100000,
     SAMPLING = 8,

@@ -207,7 +207,8 @@ static row_result next_row(row_decoder *base, const uint8_t **row, uint64_t *eff
         return result;
     if (scattering) {
         scatter_row(self);
-        *effort += 100 + 2 * (uint64_t)self->group.width;
+        // The first pass to reach a row pays for its fresh pages.
+        *effort += 100 + (passes[pass].left ? 2 * (uint64_t)self->group.width : self->sizes.row);
         return ROW_PENDING;
     }
     *row = take_texels(self);

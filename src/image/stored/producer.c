@@ -51,8 +51,7 @@ static uint64_t own_bytes(const image_header *header, const chain_plan *plan) {
 }
 
 uint64_t stored_scratch_bytes(const image_header *header, const chain_plan *plan) {
-    return MEM_OVERHEAD + own_bytes(header, plan) +
-           (header->basis ? MEM_OVERHEAD + header->file_bytes : run_reader_bytes(header));
+    return MEM_OVERHEAD + own_bytes(header, plan) + (header->basis ? 0 : run_reader_bytes(header));
 }
 
 static void write_row(const passer *self, const uint8_t *row, size_t size, uint32_t width,

@@ -15,11 +15,11 @@ enum {
     LOSSY_BYTES_PER_COLUMN = 112,
     LOSSLESS_ROWS = 17,
     // How many groups of prefix codes a stream has is known only by decoding it. Encoders spend a
-    // group only where it saves more than its own description.
-    GROUP_BYTES = 21 << 10,
+    // group only where it saves more than its own description, so both sizes bound their number.
+    GROUP_BYTES = 17 << 10,
     CODED_BYTES_PER_GROUP = 1 << 10,
+    PIXELS_PER_GROUP = 16 << 10,
     FEWEST_GROUPS = 16,
-    MOST_GROUPS = 768,
 };
 
 // A flat WebP of any size takes a few dozen bytes, and flat textures are in real use.
@@ -65,16 +65,17 @@ static uint64_t pixel_count(const image_header *header) {
 static uint64_t lossless_bytes(const image_header *header) {
     const webp_details *webp = &header->webp;
     uint64_t packed = div_up(header->width, 1U << webp->packing) * header->height;
-    uint64_t groups = MIN(FEWEST_GROUPS + webp->coded_bytes / CODED_BYTES_PER_GROUP, MOST_GROUPS);
-    // Two transforms and the choice of group each have a pixel for every 4x4 at most.
-    uint64_t tiles = 3 * div_up(header->width, 4) * div_up(header->height, 4);
+    uint64_t groups = FEWEST_GROUPS + MIN(webp->coded_bytes / CODED_BYTES_PER_GROUP,
+                                          pixel_count(header) / PIXELS_PER_GROUP);
+    // Two transforms each have a pixel for every 4x4 at most.
+    uint64_t tiles = 2 * div_up(header->width, 4) * div_up(header->height, 4);
     return 4 * (packed + tiles + (uint64_t)LOSSLESS_ROWS * header->width) + groups * GROUP_BYTES;
 }
 
 static uint64_t scratch_bytes(const image_header *header) {
     const webp_details *webp = &header->webp;
-    uint64_t bytes = sizeof(decoder) + CACHE_LINE + lay_out(header).bytes + webp->riff_bytes +
-                     2 * MEM_OVERHEAD + LIBRARY_BYTES;
+    uint64_t bytes =
+        sizeof(decoder) + CACHE_LINE + lay_out(header).bytes + MEM_OVERHEAD + LIBRARY_BYTES;
     if (webp->coded_bytes)
         bytes += lossless_bytes(header);
     if (!webp->lossless)
@@ -196,4 +197,4 @@ static row_decoder *open_decoder(const image_input *input, berth_error *error) {
     return NULL;
 }
 
-const picture_decoder webp_decoder = {scratch_bytes, open_decoder};
+const picture_decoder webp_decoder = {scratch_bytes, open_decoder, .needs_whole_file = true};

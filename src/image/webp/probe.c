@@ -29,21 +29,27 @@ static bool read_lossy(const uint8_t *data, image_header *header, berth_error *e
     return true;
 }
 
+// From the start of a lossless stream's transforms.
+static uint8_t find_packing(const uint8_t *transforms) {
+    uint32_t bits = load_le16(transforms);
+    if (!(bits & 1) || (bits >> 1 & 3) != TRANSFORM_PALETTE)
+        return 0;
+    uint32_t colors = (bits >> 3 & 0xff) + 1;
+    return (uint8_t)(colors <= 2 ? 3 : colors <= 4 ? 2 : colors <= 16);
+}
+
 static bool read_lossless(const uint8_t *data, uint32_t size, image_header *header,
                           berth_error *error) {
-    uint64_t bits = load_le64(data + 1);
-    if (data[0] != LOSSLESS_SIGNATURE || bits >> 29 & 7)
+    uint32_t bits = load_le32(data + 1);
+    if (data[0] != LOSSLESS_SIGNATURE || bits >> 29)
         return fail(error, BERTH_ERROR_CORRUPT, "the WebP's lossless header is invalid");
-    header->width = (uint32_t)(bits & SIDE_MASK) + 1;
-    header->height = (uint32_t)(bits >> 14 & SIDE_MASK) + 1;
+    header->width = (bits & SIDE_MASK) + 1;
+    header->height = (bits >> 14 & SIDE_MASK) + 1;
     // Its bit for alpha is only a hint.
     header->opaque = false;
     header->webp.lossless = true;
     header->webp.coded_bytes = size;
-    if (bits >> 32 & 1 && (bits >> 33 & 3) == TRANSFORM_PALETTE) {
-        uint32_t colors = (uint32_t)(bits >> 35 & 0xff) + 1;
-        header->webp.packing = colors <= 2 ? 3 : colors <= 4 ? 2 : colors <= 16;
-    }
+    header->webp.packing = find_packing(data + 5);
     return true;
 }
 
@@ -99,6 +105,7 @@ static bool probe(file_window *file, image_header *header, berth_error *error) {
         } else if (memcmp(chunk.type, "ALPH", 4) == 0) {
             header->opaque = false;
             header->webp.coded_bytes = chunk.data[0] & 3 ? chunk.size : 0;
+            header->webp.packing = find_packing(chunk.data + 1);
         } else if (memcmp(chunk.type, "VP8 ", 4) == 0) {
             found = read = read_lossy(chunk.data, header, error);
         } else if (memcmp(chunk.type, "VP8L", 4) == 0) {
