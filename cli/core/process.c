@@ -20,7 +20,7 @@ void process_start(void) {
     if (started)
         return;
     started = true;
-    // Names are UTF-8 whatever the user's locale, and numbers keep the C locale's form.
+    // For the widths of characters. Numbers keep the C locale's form.
     setlocale(LC_CTYPE, UTF8_LOCALE);
     // Past a file size limit, a write fails as it does on a full disk.
     signal(SIGXFSZ, SIG_IGN);

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <wctype.h>
 
 enum {
     BAR_CELLS = 24,
@@ -23,7 +22,9 @@ static struct {
 static bool is_safe(wchar_t character) {
     bool reorders = (character >= 0x202a && character <= 0x202e) ||
                     (character >= 0x2066 && character <= 0x2069);
-    return iswprint((wint_t)character) && !reorders && character != REPLACEMENT_CHARACTER;
+    bool controls = character < ' ' || (character >= 0x7f && character <= 0x9f) ||
+                    character == 0x2028 || character == 0x2029;
+    return !controls && !reorders && character != REPLACEMENT_CHARACTER;
 }
 
 // Only measures if `stream` is NULL.
@@ -33,7 +34,7 @@ static int write_safely(FILE *stream, const char *text) {
         const char *start = text;
         wchar_t character = next_character(&text);
         bool safe = is_safe(character);
-        width += safe ? wcwidth(character) : 1;
+        width += safe && wcwidth(character) >= 0 ? wcwidth(character) : 1;
         if (stream)
             fwrite(safe ? start : "?", 1, safe ? (size_t)(text - start) : 1, stream);
     }
@@ -118,7 +119,7 @@ static void draw_progress(const char *label, uint64_t done, uint64_t total) {
         for (int cell = 0; cell < BAR_CELLS; cell++)
             fputs(cell < (int)(share * BAR_CELLS) ? "█" : "░", stderr);
         fprintf(stderr, " %3d%% ", (int)(share * 100));
-    } else {
+    } else if (done) {
         fprintf(stderr, "%s ", count_text(done).text);
     }
     print_text(stderr, label);

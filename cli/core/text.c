@@ -64,13 +64,25 @@ short_text count_text(uint64_t count) {
     return out;
 }
 
+// Not mbrtowc: a minimal container has no UTF-8 locale.
 wchar_t next_character(const char **text) {
-    wchar_t character = (unsigned char)**text;
-    size_t length =
-        character < 0x80 ? 1 : mbrtowc(&character, *text, strnlen(*text, 4), &(mbstate_t){0});
-    bool valid = length <= 4 && character <= 0x10ffff;
-    *text += valid ? length : 1;
-    return valid ? character : REPLACEMENT_CHARACTER;
+    static const wchar_t lowest[] = {0, 0x80, 0x800, 0x10000};
+    const unsigned char *at = (const unsigned char *)(*text)++;
+    if (*at < 0x80)
+        return *at;
+    int following = *at < 0xe0 ? 1 : *at < 0xf0 ? 2 : 3;
+    wchar_t character = *at & 0x3f >> following;
+    for (int i = 1; i <= following; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return REPLACEMENT_CHARACTER;
+        character = character << 6 | (at[i] & 0x3f);
+    }
+    bool surrogate = character >= 0xd800 && character <= 0xdfff;
+    if (*at < 0xc0 || *at > 0xf4 || character < lowest[following] || character > 0x10ffff ||
+        surrogate)
+        return REPLACEMENT_CHARACTER;
+    *text += following;
+    return character;
 }
 
 char *valid_utf8(const char *text) {

@@ -12,7 +12,8 @@ LOADER = "/usr/lib/x86_64-linux-gnu/libvulkan.so.1"
 
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
-export PATH=/bin VK_ICD_FILENAMES={icd} XDG_RUNTIME_DIR=/tmp MESA_SHADER_CACHE_DISABLE=true
+export PATH=/bin TERM=dumb
+export VK_ICD_FILENAMES={icd} XDG_RUNTIME_DIR=/tmp MESA_SHADER_CACHE_DISABLE=true
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev 2>/dev/null
@@ -72,7 +73,7 @@ class Guest:
             "-append", "console=ttyS0 quiet panic=-1 root=/dev/nvme0n1 rw rootwait init=/init"]
         lines = []
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                              errors="replace") as qemu:
+                              encoding="utf-8", errors="replace") as qemu:
             for line in qemu.stdout:
                 print("  |", line, end="", file=sys.stderr, flush=True)
                 lines.append(line.strip())

@@ -127,6 +127,7 @@ class LowMemory(unittest.TestCase):
         (tour,) = objects(lines[:toured])
         self.assertLessEqual(tour["peak_gpu_bytes"], tour["budget_bytes"])
         self.assertGreater(tour["evictions"], 0)
+        self.assertIn("→", "".join(lines), "text is UTF-8 on a system without locales")
         self.assertIn("load ended with 1", lines[toured:])
         self.assertRegex(objects(lines[toured:])[0]["error"], "budget")
 
