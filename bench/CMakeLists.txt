@@ -21,5 +21,7 @@ add_subdirectory(context)
 berth_bench(image image/main.c image/peers.c image/stb_image.c MODULES libjpeg libpng libwebp spng)
 target_include_directories(bench_image SYSTEM PRIVATE ${BERTH_STB_INCLUDE_DIR})
 berth_bench(gltf gltf/main.c gltf/tinygltf.cc MODULES tinygltf yajl)
+# Debian's Draco exports a copy of tinygltf with another layout, so the real one must come first.
+target_link_options(bench_gltf PRIVATE LINKER:--push-state,--no-as-needed,-ltinygltf,--pop-state)
 berth_bench(vulkan_load vulkan_load.c plain_loader.c MODULES stb)
 target_link_libraries(bench_vulkan_load PRIVATE berth_cli_gpu)

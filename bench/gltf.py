@@ -45,8 +45,9 @@ def write_glb(path: pathlib.Path, document: Json, data: bytes, size: int = 0) ->
 
 
 def placed(meshes: list[Json], spread: bool = False) -> Json:
-    nodes = [{"mesh": i, **({"translation": [i % 317 * 2.5, 0, i // 317 * 2.5]} if spread else {})}
-             for i in range(len(meshes))]
+    nodes: list[Json] = [{"mesh": i} for i in range(len(meshes))]
+    for i, node in enumerate(nodes if spread else []):
+        node["translation"] = [i % 317 * 2.5, 0, i // 317 * 2.5]
     return {"meshes": [{"primitives": [mesh]} for mesh in meshes], "nodes": nodes,
             "scenes": [{"nodes": list(range(len(meshes)))}]}
 
@@ -62,7 +63,8 @@ BOUNDS = {"min": [-0.5, 0, -0.5], "max": [0.5, 1.25, 0.5]}
 def point_cloud(path: pathlib.Path, count: int) -> pathlib.Path:
     return write_glb(path, {"bufferViews": [{"buffer": 0, "byteLength": count * 12}],
                             "accessors": [{**accessor(0, 0, count, "VEC3"), **BOUNDS}],
-                            **placed([{"attributes": {"POSITION": 0}, "mode": 0}])}, b"", count * 12)
+                            **placed([{"attributes": {"POSITION": 0}, "mode": 0}])},
+                     b"", count * 12)
 
 
 def many_meshes(path: pathlib.Path, count: int) -> pathlib.Path:
@@ -113,8 +115,8 @@ def profile_generated(folder: pathlib.Path) -> None:
     ours, bare = measure("profile", many)
     note(f"{many.stat().st_size / 1e6:.1f} MB: berth {ours:.1f} ms, yajl {bare:.1f} ms")
     row("Profile of 100,000 meshes, time against a bare yajl pass", ours / bare, 1.5, at_most=True)
-    row("Profile of 100,000 meshes, the tool's peak", best_run(TOOL, "profile", many)[1], 48, " MiB",
-        at_most=True)
+    row("Profile of 100,000 meshes, the tool's peak", best_run(TOOL, "profile", many)[1], 48,
+        " MiB", at_most=True)
     row("Profile of 1,000,000 meshes, time against 100,000",
         measure("profile", many_meshes(folder / "more.glb", 1_000_000))[0] / ours, 12, at_most=True)
 
@@ -154,15 +156,14 @@ def profile_real() -> None:
 
 
 def stage_geometry(folder: pathlib.Path) -> None:
-    for name, layouts in (("Uncompressed", ((2_000, False), (50_000, False), (500_000, False))),
-                          ("Interleaved", ((50_000, True),))):
-        ratios = []
-        for vertices, interleaved in layouts:
-            ours, copy = measure("stage", dense_meshes(folder / "dense.glb", vertices, interleaved))
-            note(f"{name}, {vertices} vertices a mesh: berth {ours:.1f} ms, memcpy {copy:.1f} ms")
-            ratios.append(copy / ours)
-        row(f"{name} geometry from a cached file to staging, speed against memcpy",
-            statistics.geometric_mean(ratios), 0.5)
+    for name, vertices, interleaved in (("meshes of 28 MB", 500_000, False),
+                                        ("meshes of 2 MB", 50_000, False),
+                                        ("meshes of 88 KB", 2_000, False),
+                                        ("interleaved meshes of 2 MB", 50_000, True)):
+        ours, copy = measure("stage", dense_meshes(folder / "dense.glb", vertices, interleaved))
+        note(f"{name}: berth {ours:.1f} ms, memcpy {copy:.1f} ms")
+        row(f"Uncompressed geometry from a cached file to staging, {name}, speed against memcpy",
+            copy / ours, 0.5)
 
 
 def check_folders(folder: pathlib.Path) -> None:

@@ -12,8 +12,6 @@ extern "C" void load_with_tinygltf(void *path) {
     std::string name = static_cast<const char *>(path), error, warning;
     tinygltf::TinyGLTF loader;
     tinygltf::Model model;
-    loader.SetFsCallbacks({tinygltf::FileExists, tinygltf::ExpandFilePath, tinygltf::ReadWholeFile,
-                           tinygltf::WriteWholeFile, nullptr});
     loader.SetImageLoader(skip_image, nullptr);
     bool binary = name.back() == 'b';
     if (!(binary ? loader.LoadBinaryFromFile(&model, &error, &warning, name)

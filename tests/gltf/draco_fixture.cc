@@ -15,7 +15,7 @@ void *draco_grid(uint32_t side, int sequential, size_t *size) {
     color.Init(GeometryAttribute::COLOR, nullptr, 3, draco::DT_UINT8, true, 3, 0);
     mesh.AddAttribute(position, true, side * side);
     mesh.AddAttribute(color, true, side * side);
-    for (uint32_t i = 0; i < side * side; i++) {
+    for (uint32_t i = 0; side && i < side * side; i++) {
         uint32_t x = i % side, y = i / side;
         const float point[] = {static_cast<float>(x), static_cast<float>(y), 0};
         const uint8_t bytes[] = {static_cast<uint8_t>(x), static_cast<uint8_t>(y), 7};

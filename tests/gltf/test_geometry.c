@@ -122,7 +122,8 @@ static void random_accessors_load_as_written(void **state) {
         const asset *asset = asset_of(opened);
         assert_int_equal(asset->buffers.count, 1);
         assert_int_equal(asset->buffers.items[0].bytes, size);
-        size_t before = opened->memory.peak_bytes = opened->memory.live_bytes;
+        size_t before = opened->memory.live_bytes;
+        opened->memory.peak_bytes = before;
         buffer_facts facts;
         size_t band = seed % 4 ? ASSET_LEAST_BAND + rng_below(&rng, 5000) : 8 * BERTH_MIB;
         uint8_t *bytes = must_drain(asset, 0, band, &facts);
@@ -246,7 +247,8 @@ static void a_shared_meshopt_view_is_decoded_once(void **state) {
     assert_int_equal(asset->accuracy, BERTH_ACCURACY_EXACT);
     size_t idle = opened->memory.live_bytes;
     for (uint32_t m = 0; m < MESHES; m++) {
-        size_t before = opened->memory.peak_bytes = opened->memory.live_bytes;
+        size_t before = opened->memory.live_bytes;
+        opened->memory.peak_bytes = before;
         buffer_facts facts;
         uint8_t *bytes = must_drain(asset, m, 256, &facts);
         float x = (float)m;

@@ -72,7 +72,8 @@ class Verdicts(CheckTest):
 
         self.write("set/e.gltf", gltf(70000, indices=3))
         self.write("narrow.json", '{"gpu_budget": "1G", "index16_only": true}')
-        result = self.berth("check", "set", "--device", "narrow.json", "--device", "macos", status=3)
+        result = self.berth("check", "set", "--device", "narrow.json", "--device", "macos",
+                            status=3)
         self.assertIn("16-bit indices", result.stderr)
 
     def test_unreadable_input_comes_ahead_of_any_verdict(self):
@@ -88,12 +89,13 @@ class Verdicts(CheckTest):
         os.remove(self.folder / "set/a.gltf")
         self.write("set/b.gltf", gltf(4000, ["art/wall.png"]))
         self.write("set/new.gltf", gltf(1))
-        compared = self.check("set", "--baseline", "base.json")["baseline"]
-        self.assertEqual([(c["path"], c["after_bytes"] - c["before_bytes"]) for c in compared["changes"]],
+        changes = self.check("set", "--baseline", "base.json")["baseline"]["changes"]
+        self.assertEqual([(c["path"], c["after_bytes"] - c["before_bytes"]) for c in changes],
                          [("set/a.gltf", -12000 - chain_bytes(256)), ("set/b.gltf", 24000),
                           ("set/new.gltf", 12)])
         for growth, status in ((12012, 0), (12011, 1), (0, 1), ("2.9%", 0), ("2.8%", 1), ("x%", 2)):
-            self.berth("check", "set", "--baseline", "base.json", "--max-growth", growth, status=status)
+            self.berth("check", "set", "--baseline", "base.json", "--max-growth", growth,
+                       status=status)
         self.berth("check", "set", "--max-growth", "1", status=2)
         self.berth("check", "set", "--baseline", "absent.json", status=3)
         self.berth("check", "set", "--baseline", "set/new.gltf", status=3)
@@ -142,7 +144,8 @@ class Advice(CheckTest):
         self.write("set/speck.png", png(64, 64, 9, speck=True))
         self.write("set/torn.png", png(32, 32)[:-16] + bytes(4) + png(32, 32)[-12:])
         self.assertEqual(self.advice("set"), set())
-        self.assertEqual(self.advice("set", "--pixels", status=3), {("flat", "set/flat.png", COARSE - 4)})
+        self.assertEqual(self.advice("set", "--pixels", status=3),
+                         {("flat", "set/flat.png", COARSE - 4)})
 
     def test_meshes(self):
         self.write("a.gltf", gltf(1000, indices=300))

@@ -128,7 +128,8 @@ class Devices(ToolTest):
         self.write("a.png", png(8, 8))
         self.write("device.json", '{"gpu_budget": 1e6, "max_texture_side": 4.0}')
         [profile] = self.berth_json("profile", "a.png", "--device", "device.json")
-        self.assertEqual((profile["budget_bytes"], profile["texture_bytes"]), (10**6, chain_bytes(4)))
+        self.assertEqual((profile["budget_bytes"], profile["texture_bytes"]),
+                         (10**6, chain_bytes(4)))
 
     def test_a_mistake_is_named_by_key(self):
         self.write("a.png", png(2, 2))

@@ -8,7 +8,8 @@ import zlib
 def png(width, height, shade=0, speck=False):
     """A grey PNG that is flat, but for its last pixel if `speck`."""
     def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        body = kind + data
+        return struct.pack(">I", len(data)) + body + struct.pack(">I", zlib.crc32(body))
 
     rows = bytearray((b"\0" + bytes([shade]) * width) * height)
     rows[-1] ^= 0x80 if speck else 0

@@ -214,7 +214,7 @@ static int on_key(void *context, const uint8_t *key, size_t length) {
     const json_field *field = frame->fields;
     while (field->key && !matches(field, key, length))
         field++;
-    frame->member = field->kind == JSON_IGNORED ? NULL : field;
+    frame->member = field->key && field->kind != JSON_IGNORED ? field : NULL;
     if (frame->member && field->key[0] == '*') {
         // Keep the end of a long key, since that is what was matched.
         size_t kept = MIN(length, JSON_LONGEST_KEY);
