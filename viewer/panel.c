@@ -70,7 +70,7 @@ void panel_draw(const panel *panel, canvas *canvas, rect frame, const berth_stat
     float y = 2 * MARGIN - 4;
     canvas_fill(canvas,
                 (rect){MARGIN, MARGIN, GRAPH_WIDTH + 2 * MARGIN,
-                       GRAPH_HEIGHT + (legend ? 5 : 4) * line + 2 * MARGIN + 6},
+                       GRAPH_HEIGHT + (legend ? 5.0F : 4.0F) * line + 2 * MARGIN + 6},
                 backdrop);
     canvas_text(canvas, x, y, bright, "%.56s", caption->title);
     canvas_text(canvas, x, y += line, dim, "%s", caption->detail);

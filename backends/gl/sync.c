@@ -170,6 +170,8 @@ static void carry_out(berth_gl *gl, berth_context *context, gl_visit *visit,
 static void collect_destroys(berth_gl *gl, berth_context *context) {
     gl_destroy *destroys = gl->destroys.items;
     size_t done = 0;
+    if (gl->destroy_count && !destroys[gl->destroy_count - 1].fence)
+        destroys[gl->destroy_count - 1].fence = gl->FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     for (size_t i = 0; i < gl->destroy_count; i++) {
         if (!destroys[i].fence)
             continue;
@@ -185,10 +187,6 @@ static void collect_destroys(berth_gl *gl, berth_context *context) {
         memmove(destroys, destroys + done, gl->destroy_count * sizeof *destroys);
 }
 
-static gl_destroy *newest_destroy(const berth_gl *gl) {
-    return gl->destroy_count ? (gl_destroy *)gl->destroys.items + gl->destroy_count - 1 : NULL;
-}
-
 bool berth_gl_sync(berth_gl *gl, berth_context *context, berth_error *error) {
     gl_visit visit = {0};
     berth_command command;
@@ -202,9 +200,6 @@ bool berth_gl_sync(berth_gl *gl, berth_context *context, berth_error *error) {
     if (gl->lost)
         return adapter_fail(error, BERTH_ERROR_GPU, "OpenGL", "the context is lost");
 
-    gl_destroy *newest = newest_destroy(gl);
-    if (newest && !newest->fence)
-        newest->fence = gl->FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     collect_destroys(gl, context);
     return true;
 }

@@ -18,4 +18,4 @@ typedef struct strict_device {
 extern strict_device strict;
 
 // Resets `strict`, and puts it between the adapter and the driver.
-berth_vulkan_desc strict_device_over(berth_vulkan_desc real);
+berth_vulkan_desc strict_device_over(berth_vulkan_desc desc);
