@@ -33,13 +33,14 @@ static void fill_next(relay *relay, uint64_t *effort) {
     relay->filling = false;
     relay->last = result;
     relay->ready += result == ROW_READY;
-    if (relay->assisted && result != ROW_PENDING)
+    if (relay->assisted && (is_over(relay) || relay->ready >= relay->wanted))
         os_condition_broadcast(&relay->changed);
 }
 
 row_result relay_take(relay *relay, uint32_t count, uint32_t *first, uint64_t *effort,
                       berth_error *error) {
     os_mutex_lock(&relay->lock);
+    relay->wanted = count;
     if (relay->ready < count && can_fill(relay)) {
         fill_next(relay, effort);
     } else if (relay->ready < count && relay->filling) {
@@ -75,8 +76,8 @@ bool relay_assist(relay *relay) {
     bool wanted = relay->filling || can_fill(relay);
     for (uint64_t effort = 0; effort < STEP_EFFORT && can_fill(relay);)
         fill_next(relay, &effort);
-    // A taker that waits on a slot left part-filled must now finish it.
-    if (relay->last == ROW_PENDING)
+    // This thread may not come back, so a taker that waits must now fill for itself.
+    if (relay->ready < relay->wanted)
         os_condition_broadcast(&relay->changed);
     os_mutex_unlock(&relay->lock);
     return wanted;

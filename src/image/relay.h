@@ -19,6 +19,7 @@ typedef struct relay {
     os_mutex lock; // guards the rest, except `error`, which belongs to whoever is filling
     os_condition changed;
     uint32_t first, ready; // the oldest complete slot, and how many there are
+    uint32_t wanted;       // by the taker, who is not woken for fewer
     row_result last;       // of the latest fill
     bool filling, assisted;
     berth_error error;

@@ -4,27 +4,10 @@
 #include "base/arith.h"
 #include "os/thread.h"
 #include "source/files.h"
+#include "support/heap.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef __SANITIZE_ADDRESS__
-size_t __sanitizer_get_current_allocated_bytes(void);
-
-static size_t heap_peak;
-
-// AddressSanitizer calls this after every allocation.
-__attribute__((visibility("default"))) void __sanitizer_malloc_hook(const void *block,
-                                                                    size_t size) {
-    (void)block, (void)size;
-    heap_peak = MAX(heap_peak, __sanitizer_get_current_allocated_bytes());
-}
-
-#define reset_heap_peak() (heap_peak = __sanitizer_get_current_allocated_bytes())
-#else
-static const size_t heap_peak = 0;
-#define reset_heap_peak() ((size_t)0)
-#endif
 
 uint32_t level_width(const chain *chain, uint32_t level) {
     return berth_shape_from_level(chain->shape, level).width;
@@ -128,14 +111,15 @@ static bool produce(source *source, const decode_options *options, watched_alloc
 
     size_t held = watched->live_bytes;
     watched->peak_bytes = held;
-    size_t heap_held = reset_heap_peak();
+    if (!options->assisted)
+        heap_watch();
     producer *producer = image_open(source, &chain->header, desc, error);
     bool done = producer && run_steps(producer, options->assisted, &to, error);
     if (producer)
         producer->destroy(producer);
     // The watched allocator adds a little to each block that it takes from malloc.
-    chain->peak = MAX(watched->peak_bytes - held,
-                      sat_sub(heap_peak - heap_held, options->assisted ? SIZE_MAX : 1024));
+    chain->peak =
+        MAX(watched->peak_bytes - held, options->assisted ? 0 : sat_sub(heap_peak_growth(), 1024));
     if (done && chain->peak > chain->estimate)
         fail_msg("held %llu bytes, with an estimate of %llu", (unsigned long long)chain->peak,
                  (unsigned long long)chain->estimate);

@@ -128,7 +128,8 @@ class CookTest(ToolTest):
                 cooked = Ktx2(self.berth("cook", CORPUS / name, "-o", "/dev/stdout", encoding=None,
                                          stderr=subprocess.DEVNULL, tool=RELEASE_TOOL).stdout)
                 self.assertEqual((cooked.width, cooked.height), (facts["width"], facts["height"]))
-                self.assertEqual(hashlib.sha256(cooked.levels[0]).hexdigest(), facts["rgba8_sha256"])
+                digest = hashlib.sha256(cooked.levels[0]).hexdigest()
+                self.assertEqual(digest, facts["rgba8_sha256"])
 
 
 if __name__ == "__main__":
