@@ -85,6 +85,18 @@ class Profile(ToolTest):
         self.assertEqual(self.paths("set", "--root", "set"), expected)
         self.assertEqual(len(self.berth("profile", "set").stdout.splitlines()), 4)
 
+    def test_layers_are_not_listed_beside_their_stage(self):
+        def layer(name, reference=""):
+            arc = f"(references = @{reference}@</{reference[0]}>)" if reference else ""
+            self.write(f"set/{name}.usda", f'#usda 1.0\ndef Xform "{name}" {arc} {{}}\n')
+
+        layer("a")
+        layer("b", "a.usda")
+        layer("c", "b.usda")
+        self.assertEqual(self.paths("set"), ["set/c.usda"])
+        layer("a", "c.usda")
+        self.assertEqual(self.paths("set", status=3), ["set/a.usda"])
+
     def test_a_root_confines_references_and_links(self):
         self.write("outside/secret.png", png(2, 2))
         self.write("set/hut.gltf", gltf(3, ["../outside/secret.png"]))

@@ -18,8 +18,9 @@ function timelineChart(section, samples) {
     svg.append(shape("line", { x1: x(0), x2: x(end), y1: y(bytes), y2: y(bytes) }),
       shape("text", { x: LEFT - 8, y: y(bytes) + 4, "text-anchor": "end" }, sizeText(bytes)));
   }
-  for (let part = 0; part <= 5; part++) {
-    const ms = end * part / 5;
+  const decade = 10 ** Math.floor(Math.log10(end / 10));
+  const tick = decade * [1, 2, 5, 10].find(factor => end / (decade * factor) <= 10.5);
+  for (let ms = 0; ms <= end; ms += tick) {
     svg.append(shape("text", { x: x(ms), y: HEIGHT - 4, "text-anchor": "middle" }, timeText(ms)));
   }
   for (const name of SERIES) {

@@ -120,6 +120,7 @@ static berth_wrap wrap_of(uint32_t mode) {
 
 static berth_binding binding_for(const gltf_material *material, const gltf_slot *slot,
                                  const gltf_sampler *sampler, uint32_t texture) {
+    // Counter-clockwise with V pointing down. Early texts of the extension had the signs swapped.
     float sine = sinf(slot->rotation), cosine = cosf(slot->rotation);
     return (berth_binding){
         .role = role_of(material, slot),
