@@ -119,6 +119,14 @@ class CookTest(ToolTest):
         self.assert_only("a.hdr")
 
     @needs_corpus
+    def test_real_files_have_their_sizes_and_formats(self):
+        images = json.loads((CORPUS / "truth.json").read_text())["images"]
+        profiles = self.berth_json("profile", "--quiet", *(CORPUS / name for name in images))
+        keys = ["width", "height", "format"]
+        self.assertEqual([[profile["textures"][0][key] for key in keys] for profile in profiles],
+                         [[facts[key] for key in keys] for facts in images.values()])
+
+    @needs_corpus
     def test_real_files_match_their_hashes(self):
         images = json.loads((CORPUS / "truth.json").read_text())["images"]
         hashed = {name: facts for name, facts in images.items() if facts.get("rgba8_sha256")}
