@@ -25,8 +25,8 @@ typedef struct timeline {
 // Cheap enough for every frame.
 void timeline_add(timeline *timeline, timeline_sample sample);
 
-// Does nothing without --html. Otherwise writes the page for the assets or images at `paths` (as the
-// user would type them), with the timeline. `options` may be NULL. Reports its own error.
+// Does nothing without --html. Otherwise writes the page for the assets or images at `paths` (as
+// the user would type them), with the timeline. `options` may be NULL. Reports its own error.
 exit_status timeline_write_page(const timeline *timeline, const arguments *arguments,
                                 const char *const *paths, size_t path_count,
                                 const asset_options *options);
