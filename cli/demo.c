@@ -133,7 +133,8 @@ static void print_path_for_shell(const char *path) {
 
 static void print_invitation(const demo *demo, const char *tool) {
     print_heading("To see it, with a graph of the budget:");
-    printf("  %s view --budget %" PRIu64 "MiB ", tool, demo->budget / BERTH_MIB);
+    printf("  %s view --budget %" PRIu64 "MiB --camera 0,320,640,0,80,0 ", tool,
+           demo->budget / BERTH_MIB);
     print_path_for_shell(demo->folder);
     printf("/" CITY_FILE "\n  %s view ", tool);
     print_path_for_shell(demo->folder);

@@ -107,6 +107,17 @@ static void every_shape_reads_back(void **state) {
     berth_gl_destroy(gl.adapter);
 }
 
+static berth_gl_function find_without_storage(const char *name) {
+    return strstr(name, "TexStorage") ? NULL : egl.desc.get_proc_address(name);
+}
+
+static void textures_are_made_without_immutable_storage(void **state) {
+    (void)state;
+    gl_rig gl = open_with((berth_gl_desc){find_without_storage});
+    check_every_shape(&gl.rig, !es);
+    berth_gl_destroy(gl.adapter);
+}
+
 static void a_picture_reads_back_and_shrinks(void **state) {
     (void)state;
     gl_rig gl = open_with(egl.desc);
@@ -262,6 +273,7 @@ static int run_version(int version) {
         return EXIT_SKIPPED;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_shape_reads_back),
+        cmocka_unit_test(textures_are_made_without_immutable_storage),
         cmocka_unit_test(a_picture_reads_back_and_shrinks),
         cmocka_unit_test(opaque_resources_reach_the_host),
         cmocka_unit_test(failures_are_reported),
