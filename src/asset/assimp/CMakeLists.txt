@@ -1,7 +1,7 @@
 # Only Assimp's headers are needed here: the library is loaded when a file first calls for it.
 berth_find(assimp)
 berth_feature(ASSIMP)
-berth_sources(assimp.c formats.c materials.c meshes.c parse.c)
+berth_sources(assimp.c formats.c materials.c meshes.c parse.c ply.c)
 
 string(REGEX MATCH "^([0-9]+)\\.([0-9]+)" version ${assimp_VERSION})
 if(WIN32)

@@ -184,7 +184,7 @@ static void trim(asset *asset) {
 }
 
 static bool index_file(asset *asset, berth_error *error) {
-    const assimp_format *format = assimp_inspect(asset->source, error);
+    const assimp_format *format = assimp_inspect(asset, error);
     assimp_asset *state = format ? arena_alloc(&asset->arena, sizeof *state) : NULL;
     if (!state)
         return format && fail_memory(error);

@@ -1,8 +1,6 @@
 #include "asset/assimp/formats.h"
 
 #include "asset/file_name.h"
-#include "asset/number.h"
-#include "asset/window.h"
 #include "base/arith.h"
 
 #include <string.h>
@@ -12,6 +10,7 @@ enum {
     BINARY = 24,
     COMPRESSED = 80,
     LONGEST_HEADER = 64 << 10,
+    TAIL_BYTES = 4 << 10,
 };
 
 static const struct {
@@ -47,36 +46,36 @@ const assimp_format *assimp_format_of(const uint8_t *start, size_t size, const c
     return NULL;
 }
 
-// Each element takes a byte at the least. Assimp never returns from a header without an end.
-static bool check_ply(window *in) {
-    const char *end = strstr(in->at, "end_header");
-    if (!end)
-        return window_fail(in, BERTH_ERROR_CORRUPT, "its PLY header has no end");
-    double elements = 0;
-    for (const char *at = strstr(in->at, "element"); at && at < end; at = strstr(at, "element")) {
-        bool starts_line = at > in->at && (at[-1] == '\n' || at[-1] == '\r');
-        for (int word = 0; word < 2; word++) {
-            at += strcspn(at, " \t");
-            at += strspn(at, " \t");
-        }
-        double count;
-        if (starts_line && number_parse(at, &count))
-            elements += count < 0 ? (double)UINT32_MAX : count;
-    }
-    return elements <= (double)(in->limit - (uint64_t)(end - in->at)) ||
-           window_fail(in, BERTH_ERROR_CORRUPT, "truncated: its header lists %.0f elements",
-                       elements);
+// Assimp takes whatever facets an STL in text has, up to wherever it stops.
+static bool is_short_stl(const char *start, window *in) {
+    if (strncmp(start, "solid", strlen("solid")) != 0 || !strstr(start, "facet"))
+        return false;
+    window_seek(in, sat_sub(in->limit, TAIL_BYTES));
+    window_hold(in, TAIL_BYTES);
+    for (const char *at = in->at; at < in->end; at++)
+        if (strncmp(at, "endsolid", strlen("endsolid")) == 0)
+            return false;
+    return true;
 }
 
-const assimp_format *assimp_inspect(source *file, berth_error *error) {
-    window in;
+const assimp_format *assimp_inspect(asset *asset, berth_error *error) {
+    window start, rest = {0};
     const assimp_format *format = NULL;
-    if (window_open(&in, file, LONGEST_HEADER, error) && window_hold(&in, 1))
-        format = assimp_format_of((const uint8_t *)in.at, window_held(&in), source_name(file));
-    if (format && strcmp(format->name, "ply") == 0 && !check_ply(&in))
-        format = NULL;
-    if (!format && in.reader)
-        window_set_error(&in, BERTH_ERROR_CORRUPT, "it is empty");
-    window_close(&in);
-    return format;
+    if (window_open(&start, asset->source, LONGEST_HEADER, error) &&
+        window_open(&rest, asset->source, LONGEST_HEADER, error)) {
+        window_hold(&start, 1);
+        format = assimp_format_of((const uint8_t *)start.at, window_held(&start),
+                                  source_name(asset->source));
+        if (!format || !window_held(&start))
+            window_set_error(&start, BERTH_ERROR_CORRUPT, "it is empty");
+        else if (strcmp(format->name, "ply") == 0)
+            assimp_check_ply(start.at, &rest);
+        else if (strcmp(format->name, "stl") == 0 && is_short_stl(start.at, &rest) &&
+                 !asset_warn(asset, BERTH_ACCURACY_INCOMPLETE,
+                             "it lacks its endsolid, and so may be cut short"))
+            window_set_error(&rest, BERTH_ERROR_MEMORY, "out of memory");
+    }
+    window_close(&start);
+    window_close(&rest);
+    return start.failed || rest.failed ? NULL : format;
 }

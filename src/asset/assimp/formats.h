@@ -1,7 +1,8 @@
 // The formats that are handed to Assimp, told without loading it.
 #pragma once
 
-#include "source/source.h"
+#include "asset/importer.h"
+#include "asset/window.h"
 
 typedef struct assimp_format {
     const char *name; // also its extension
@@ -12,6 +13,8 @@ typedef struct assimp_format {
 // By signature, or else by extension. NULL if it is none of them.
 const assimp_format *assimp_format_of(const uint8_t *start, size_t size, const char *name);
 
-// The same, from the file. Refuses a header that claims more than the file can hold, since Assimp
-// would allocate for it.
-const assimp_format *assimp_inspect(source *file, berth_error *error);
+// The same, from the asset's file, which is also checked for the faults that Assimp overlooks.
+const assimp_format *assimp_inspect(asset *asset, berth_error *error);
+
+// `header` is the start of the file. A failure sticks in `body`, a window on the same file.
+bool assimp_check_ply(const char *header, window *body);
