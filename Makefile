@@ -17,7 +17,7 @@ unittests = $(if $(filter-out .,$(ONLY)),-k $(ONLY))
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=ignore -R '$(ONLY)'
 
 .PHONY: all demo install deb lint format bench fuzz coverage clean
-.PHONY: test test-browser test-long test-large test-lowmem test-install test-cross
+.PHONY: test test-oracles test-browser test-long test-large test-lowmem test-install test-cross
 
 all:
 	@scripts/packages.sh build
@@ -83,6 +83,11 @@ test-browser: all
 test-cross: all
 	@scripts/packages.sh test cross
 	$(python) tests/cross/run.py $(unittests)
+
+test-oracles:
+	@scripts/packages.sh build test
+	@$(call build,build/asan,$(checked) -DBERTH_SANITIZE=address$(comma)undefined,usd_describe)
+	"$$(scripts/openusd.sh)" -B tests/usd/oracle/compare.py build/asan/tests/usd_describe
 
 lint:
 	@scripts/packages.sh build test bench lint

@@ -1,0 +1,170 @@
+// The text, crate and package forms of a layer, and the limits on what they may ask for.
+#include "fixtures.h"
+
+#include "source/fixtures.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void expect_strip(const asset *scene, const char *format) {
+    assert_string_equal(scene->format, format);
+    assert_memory_equal(&scene->counts, (&(asset_counts){2, 2, 68, 64, 2}), sizeof scene->counts);
+    assert_int_equal(scene->accuracy, BERTH_ACCURACY_EXACT);
+    assert_int_equal(scene->buffers.count, 1);
+    assert_box(model_bounds(scene), {-31, 0, 3}, {1, 2, 3});
+    assert_string_equal(image_in_role(scene, material_of(scene, 1), BERTH_ROLE_BASE_COLOR),
+                        "a.png");
+}
+
+static void crates_of_each_version(void **state) {
+    (void)state;
+    model_write_png("a.png", 4);
+    for (uint8_t minor = 3; minor <= 8; minor++) {
+        encoded crate = crate_of_strip(minor);
+        expect_strip(model_open(model_write_bytes("named_as_text.usda", crate.bytes, crate.size)),
+                     "usdc");
+        crate.bytes[9] = 99;
+        model_refused(model_write_bytes("new.usdc", crate.bytes, crate.size),
+                      BERTH_ERROR_UNSUPPORTED, "crate version 0.99.0 is newer");
+        free(crate.bytes);
+    }
+}
+
+static void packages(void **state) {
+    (void)state;
+    encoded crate = crate_of_strip(8), png = png_flat(8, 8, 0);
+    for (int deflated = 0; deflated < 2; deflated++) {
+        blob inner = make_zip(FILES({"strip.usdc", crate.bytes, crate.size, deflated},
+                                    {"a.png", png.bytes, png.size}));
+        asset *scene = model_open(model_write_bytes("inner.usdz", inner.bytes, inner.size));
+        expect_strip(scene, "usdz");
+        assert_int_equal(scene->file_bytes, inner.size);
+
+        blob outer = make_zip(
+            FILES({"root.usda", IN_METRES "def 'A' (references = @0/inner.usdz@) {}\n"
+                                          "def 'B' (references = @0/inner.usdz[strip.usdc]@) {}"},
+                  {"0/inner.usdz", inner.bytes, inner.size}));
+        scene = model_open(model_write_bytes("outer.usdz", outer.bytes, outer.size));
+        assert_int_equal(scene->counts.meshes, 2);
+        assert_int_equal(scene->images.count, 1);
+        assert_string_equal(scene->images.items[0].name, "0/inner.usdz[a.png]");
+        assert_int_equal(scene->images.items[0].header.width, 8);
+        free(inner.bytes);
+        free(outer.bytes);
+    }
+    free(crate.bytes);
+    free(png.bytes);
+}
+
+static void text_as_people_write_it(void **state) {
+    (void)state;
+    asset *scene = model_open(model_write(
+        "odd.usda",
+        "\xef\xbb\xbf#usda 1.0\r\n(\r\n\t\"\"\"A \"note\"\r\n{ on lines\"\"\"; metersPerUnit=1e0\r\n"
+        " customLayerData = { dictionary d = { int[] a = [1, 2]\n asset b = @@@x@y@@@ } }\r\n)\r\n"
+        "reorder rootPrims = ['M\xc3\xbc']\n"
+        "/* def Mesh 'No' { */ def Mesh \"M\\xc3\\274\" (doc = 'it\\'s'; permission = public) { // }\r\n"
+        " reorder properties = ['points']; custom uniform string[] notes = [']', '}']\n"
+        " bool[] flags = [true, false]; float f = -inf; double s.spline = { bezier, 1: 2; pre (0, 1) }\n"
+        " point3f[] points.timeSamples = { 9: [(9, 9, 9)], -1.5: [(0,0,0), # ] (7,7,7)\n"
+        "   (+2., 0, -0), (2E0, .3e1, 0), (1, 4, 0), (0, 3, 0), (0, 1.5e+00, 0),], 12: None, }\n"
+        " int[] faceVertexCounts = None\n int[] faceVertexCounts.timeSamples = { 0: [6] }\n"
+        " int[] faceVertexIndices = [ 0,1,2,3,4,5 ] (customData = { string k = ')' })\n rel nothing\n}"));
+    assert_string_equal(scene->meshes.items[0].name, "M\xc3\xbc");
+    model_mesh mesh = model_decode(scene, 0);
+    assert_near(model_area(&mesh, (double[3]){0}), 7);
+    assert_int_equal(scene->warnings.count, 0);
+}
+
+static void bad_text_names_the_line(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"def Mesh 'A' {\n int a = \n}", "line 4: expected a value"},
+        {"def Mesh 'A' {\n", "line 3: expected }, but the file ends"},
+        {"def 'A {\n}", "line 2: expected a closing quote"},
+        {"def 'A' { float3 a = (1,5, 2,5, 0) }", "line 2: expected )"},
+        {"def 'A' { float3[] a = [(1, 2)] }", "to fit its type"},
+        {"float a = 1", "expected def, over or class"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char text[256];
+        snprintf(text, sizeof text, "#usda 1.0\n%s", cases[i][0]);
+        model_refused(model_write("bad.usda", text), BERTH_ERROR_CORRUPT, cases[i][1]);
+    }
+}
+
+// Writes the header, then `pattern` with n and n + 1 for each n below `count`, then `end`.
+static const char *write_repeated(const char *pattern, int count, const char *end) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    require(stream);
+    fputs(IN_METRES, stream);
+    for (int i = 0; i < count; i++)
+        fprintf(stream, pattern, i, i + 1);
+    fputs(end, stream);
+    fclose(stream);
+    const char *path = model_write("repeated.usda", text);
+    free(text);
+    return path;
+}
+
+static void large_arrays_are_only_located(void **state) {
+    (void)state;
+    char *points = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&points, &size);
+    require(stream);
+    fputs(
+        "def Mesh 'M' { int[] faceVertexCounts = [3]\n int[] faceVertexIndices = [0, 1, 59999]\n point3f[] points = [",
+        stream);
+    for (int i = 0; i < 60000; i++)
+        fprintf(stream, "(%d.25, -%d.125, 1e-3), ", i, i % 7);
+    fputs("] }", stream);
+    fclose(stream);
+    asset *scene = open_prims(points);
+    free(points);
+    assert_in_range(model_allocator()->peak_bytes, 0, size / 8);
+    assert_int_equal(scene->counts.vertices, 60000);
+    assert_box(model_bounds(scene), {0.25F, -6.125F, 0.001F}, {59999.25F, -0.125F, 0.001F});
+}
+
+static void limits(void **state) {
+    (void)state;
+    model_refused(write_repeated("def 'P%d_%d' {", 300, ""), BERTH_ERROR_LIMIT,
+                  "nested more than 256");
+    model_refused(write_repeated("def 'P%d' (references = </P%d>) {}\n", 70, ""), BERTH_ERROR_LIMIT,
+                  "arcs are nested more than 64");
+    model_refused(
+        write_repeated("class 'P%1$d' { def 'a' (instanceable = true; references = </P%2$d>) {}\n"
+                       "def 'b' (instanceable = true; references = </P%2$d>) {} }\n",
+                       40, "class 'P40' { def Cube 'c' {} } def 'All' (references = </P0>) {}"),
+        BERTH_ERROR_LIMIT, "more than 16777216 placements");
+    model_refused(write_repeated("def 'P%1$d' { def 'a' (references = </P%2$d>) {}\n"
+                                 "def 'b' (references = </P%2$d>) {} }\n",
+                                 40, "def 'P40' {}"),
+                  BERTH_ERROR_LIMIT, "expands to more than 2048 times");
+    assert_in_range(model_allocator()->peak_bytes, 0, 128 * BERTH_MIB);
+}
+
+static void a_count_past_the_ratio(void **state) {
+    (void)state;
+    encoded crate = crate_of_strip(8);
+    uint8_t *sizes = memmem(crate.bytes, crate.size, "\x10\0\0\0\0\0\0\0", 8); // 16 faces
+    require(sizes);
+    sizes[3] = 0x40;
+    model_refused(model_write_bytes("bomb.usdc", crate.bytes, crate.size), BERTH_ERROR_LIMIT,
+                  "unpacks to more than 2048 times");
+    free(crate.bytes);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        MODEL_TEST(crates_of_each_version),        MODEL_TEST(packages),
+        MODEL_TEST(text_as_people_write_it),       MODEL_TEST(bad_text_names_the_line),
+        MODEL_TEST(large_arrays_are_only_located), MODEL_TEST(limits),
+        MODEL_TEST(a_count_past_the_ratio),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
