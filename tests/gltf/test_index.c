@@ -395,12 +395,12 @@ static void uris_are_unescaped_and_one_file_is_one_image(void **state) {
     (void)state;
     write_png("é x.png", 4);
     write_png("50%25.png", 2);
-    const asset *asset = asset_of(
-        open_json("'images':[{'uri':'%C3%a9%20x.png'},{'uri':'./é x.png'},{'uri':'50%25.png'},"
-                  "{'uri':'https://example.invalid/a.png'}],"
-                  "'textures':[{'source':0},{'source':1},{'source':2},{'source':3}],"
-                  "'materials':[{'normalTexture':{'index':0}},{'normalTexture':{'index':1}},"
-                  "{'normalTexture':{'index':2}},{'normalTexture':{'index':3}}]"));
+    const asset *asset = asset_of(open_json(
+        "'images':[{'uri':'%C3%a9%20x.png'},{'uri':' ./é x.\\tpng\\r\\n'},{'uri':'50%25.png'},"
+        "{'uri':'https://example.invalid/a.png'}],"
+        "'textures':[{'source':0},{'source':1},{'source':2},{'source':3}],"
+        "'materials':[{'normalTexture':{'index':0}},{'normalTexture':{'index':1}},"
+        "{'normalTexture':{'index':2}},{'normalTexture':{'index':3}}]"));
     assert_int_equal(asset->images.count, 3);
     assert_string_equal(asset->images.items[0].name, "é x.png");
     assert_int_equal(asset->images.items[1].header.width, 2);

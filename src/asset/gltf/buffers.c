@@ -10,7 +10,15 @@
 const char *gltf_uri_path(gltf *document, const json_uri *uri) {
     char *path = arena_text(&document->passing, uri->text, strlen(uri->text));
     char *out = path;
-    for (const char *in = uri->text; path && *in; in++) {
+    // As the specification advises, blanks at either end and line breaks within are dropped.
+    const char *start = uri->text, *end = start + strlen(start);
+    while (start < end && (unsigned char)*start <= ' ')
+        start++;
+    while (end > start && (unsigned char)end[-1] <= ' ')
+        end--;
+    for (const char *in = start; path && in < end; in++) {
+        if (strchr("\t\n\r", *in))
+            continue;
         char digits[3] = "";
         if (*in == '%' && strspn(in + 1, "0123456789abcdefABCDEF") >= 2)
             memcpy(digits, in + 1, 2);
