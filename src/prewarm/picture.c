@@ -80,7 +80,10 @@ static void probe_done(task *task) {
 }
 
 static void picture_changed(claim *claim) {
-    CONTAINER_OF(claim, picture, claim)->owner->outdated = true;
+    prewarmer *owner = CONTAINER_OF(claim, picture, claim)->owner;
+    owner->outdated = true;
+    if (claim->resource->error)
+        log_line(owner->engine->host, BERTH_LOG_WARNING, "%s", claim->resource->error->message);
 }
 
 // The settings, then the path with its terminator.

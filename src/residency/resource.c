@@ -136,7 +136,6 @@ void resource_fail(engine *engine, resource *resource, const berth_error *error)
     clear_error(engine, resource);
     resource->error = copy ? copy : &out_of_memory;
     engine->counts.failures++;
-    log_line(engine->host, BERTH_LOG_WARNING, "%s", resource->error->message);
     tell_claims(engine, resource);
 }
 

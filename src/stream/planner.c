@@ -90,6 +90,8 @@ static void rank_mesh(stream_planner *planner, stream_mesh *mesh) {
     else
         mesh->priority = (uint8_t)(mesh->size + (mesh->size && mesh->chosen ? INCUMBENT_LEAD : 0));
     planner->priority_starts[mesh->priority]++;
+    if (mesh->priority >= PRIORITY_SEEN && !mesh->too_large)
+        planner->seen_bytes += mesh->share_bytes;
 
     if (!viewed)
         set_area(mesh, mesh->priority > 0);
@@ -121,11 +123,14 @@ static uint64_t left_for_textures(const stream_planner *planner, uint8_t priorit
     if (priority >= PRIORITY_EAGER)
         return 0;
     uint64_t eager = MIN(textures->eager_bytes, planner->room / 2);
+    uint64_t fair_share = MIN(textures->asked_bytes, planner->room / 4);
+    // Where the geometry on screen cannot all fit anyway, its farthest part is worth less than the
+    // near textures. Their share grows with the excess, so that there is no step to flip across.
     if (priority >= PRIORITY_LARGE)
-        return eager;
+        return MAX(eager, MIN(fair_share, sat_sub(planner->seen_bytes, planner->room)));
     // However much the textures want, a little of the surroundings is there when the camera turns.
     if (priority >= PRIORITY_SEEN || planner->unseen_bytes < planner->room / 16)
-        return MAX(eager, MIN(textures->asked_bytes, planner->room / 4));
+        return MAX(eager, fair_share);
     return textures->asked_bytes;
 }
 
@@ -226,6 +231,7 @@ static void begin_round(stream_planner *planner) {
     planner->round++;
     planner->room = sat_sub(planner->budget, planner->conditions.reserved_bytes + planner->slack);
     planner->chosen_bytes = planner->unseen_bytes = planner->refused_bytes = 0;
+    planner->seen_bytes = 0;
     planner->next_scene = planner->scenes.next;
     planner->survey.scene = NULL;
     memset(planner->priority_starts, 0, sizeof planner->priority_starts);

@@ -48,6 +48,7 @@ typedef struct stream_planner {
     list_node *next_scene;
     survey survey;
     uint32_t priority_starts[256];
+    uint64_t seen_bytes; // of all the meshes that are on screen or eager
     uint64_t chosen_bytes, unseen_bytes, refused_bytes;
 
     uint64_t wanted_bytes, shortfall_bytes; // of the last whole plan

@@ -129,6 +129,15 @@ static void link_meshes_and_buffers(stream_scene *scene) {
     }
 }
 
+static void share_out_buffers(stream_scene *scene) {
+    for (uint32_t b = 0; b < scene->buffer_count; b++) {
+        uint32_t first = scene->buffer_mesh_starts[b], end = scene->buffer_mesh_starts[b + 1];
+        for (uint32_t i = first; i < end; i++)
+            scene->meshes[scene->buffer_meshes[i]].share_bytes +=
+                scene->buffers[b].bytes / (end - first);
+    }
+}
+
 // False for a box that is empty or out of reach, which no camera can see.
 static bool sphere_around(const berth_box *box, sphere *sphere) {
     float squared = 0;
@@ -213,6 +222,7 @@ stream_scene *scene_build(asset *asset, berth_error *error) {
     if (allocate_tables(scene)) {
         make_buffers(scene);
         link_meshes_and_buffers(scene);
+        share_out_buffers(scene);
         place_meshes(scene);
         if (tree_build(&scene->tree, asset->host))
             return scene;
@@ -251,8 +261,13 @@ void scene_count_failure(stream_scene *scene, bool *flag, const berth_error *err
     *scene->learnt = true;
     if (!error) {
         scene->failures--;
-    } else if (!scene->failures++) {
-        scene->error = *error;
-        error_name(&scene->error, source_name(scene->asset->source));
+        return;
     }
+    berth_error named = *error;
+    error_name(&named, source_name(scene->asset->source));
+    if (!scene->failures++)
+        scene->error = named;
+    // What is wrong before the scene is admitted, its profile has warned of.
+    if (list_linked(&scene->node))
+        log_line(scene->asset->host, BERTH_LOG_WARNING, "%s", named.message);
 }

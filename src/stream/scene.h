@@ -21,6 +21,7 @@ typedef struct sighting {
 
 typedef struct stream_mesh {
     stream_scene *scene;
+    uint64_t share_bytes;                // its buffers', each divided among the meshes that use it
     uint32_t first_buffer, buffer_count; // in scene->mesh_buffers
     uint32_t missing;                    // buffers that are not resident
     uint32_t draw;                       // its place in the draw list while it is resident

@@ -324,6 +324,18 @@ static void a_view_of_three_budgets_degrades_evenly_and_keeps_its_geometry(void 
     rig_destroy(rig);
 }
 
+static void near_textures_stay_sharp_when_geometry_cannot_all_fit(void **state) {
+    (void)state;
+    rig *rig = rig_create((berth_desc){.gpu_budget = 2 * MIB});
+    berth_scene scene = open_town(rig, (town){12, .vertices = 2000, .textures = 1}, 256, &streamed);
+    look(rig, view_from(20.5F, -3, 1));
+    berth_scene_status status = settle(rig, scene);
+    require(status.resident_meshes >= 38 && status.resident_meshes < 60 &&
+            find_draw(rig, scene, 5));
+    assert_int_equal(texture(rig, scene, 0).level, 0);
+    rig_destroy(rig);
+}
+
 static void nothing_moves_at_110_percent_even_if_the_camera_trembles(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 12; seed++) {
@@ -508,6 +520,7 @@ int main(void) {
         cmocka_unit_test(radii_and_priorities_override_size),
         cmocka_unit_test(the_level_follows_the_size_on_screen),
         cmocka_unit_test(a_view_of_three_budgets_degrades_evenly_and_keeps_its_geometry),
+        cmocka_unit_test(near_textures_stay_sharp_when_geometry_cannot_all_fit),
         cmocka_unit_test(nothing_moves_at_110_percent_even_if_the_camera_trembles),
         cmocka_unit_test(a_settled_context_allocates_nothing),
         cmocka_unit_test(a_texture_in_use_never_goes_missing),
