@@ -1,6 +1,7 @@
 """berth prewarm."""
 
 import json
+import resource
 import unittest
 import zipfile
 
@@ -60,6 +61,23 @@ class Prewarm(ToolTest):
                          ["cut.zip", "empty", "cut.png", "gone.png"])
         for error, cause in zip(errors, ("zip directory", "no pictures", "truncated", "no such")):
             self.assertRegex(error["error"], f"^{error['path']}: .*{cause}")
+
+    def test_a_trace_and_a_timeline_are_written_whole_or_not_at_all(self):
+        self.write("a.png", SMALL)
+        words = ("prewarm", "a.png", *KIOSK, "--trace=trace.json", "--html=page.html")
+        self.berth(*words)
+        written = {path.name: path.read_bytes() for path in self.folder.iterdir()}
+        self.assertIn("a.png", str(json.loads(written["trace.json"])))
+        self.assertIn(b"</html>", written["page.html"])
+
+        def fill_disk():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64))
+
+        self.assertIn("cannot write", self.berth(*words, preexec_fn=fill_disk, status=3).stderr)
+        with self.start(*words, "a.png", "--dwell=60000", "--watch") as interrupted:
+            interrupted.stderr.readline()
+            interrupted.terminate()
+        self.assertEqual({path.name: path.read_bytes() for path in self.folder.iterdir()}, written)
 
     def test_root_confines_the_show(self):
         self.write("root/in.png", SMALL)
