@@ -68,7 +68,7 @@ class Prewarm(ToolTest):
         self.berth(*words)
         written = {path.name: path.read_bytes() for path in self.folder.iterdir()}
         self.assertIn("a.png", str(json.loads(written["trace.json"])))
-        self.assertIn(b"</html>", written["page.html"])
+        self.assertIn(b"a.png", written["page.html"])
 
         def fill_disk():
             resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64))
