@@ -45,18 +45,18 @@ def write_terrain(path: pathlib.Path, side: int = 1100) -> None:
 
 def write_town(path: pathlib.Path, blocks: int = 200, houses: int = 100) -> None:
     """Prims that each reference a model with variants; every other one is an instance."""
-    lines = ['#usda 1.0\nclass "House" (variantSets = "roof") { variantSet "roof" = {']
+    lines = ['#usda 1.0\nclass "House" (variantSets = "roof") {\nvariantSet "roof" = {']
     for height in range(4):
-        lines.append(f'"v{height}" {{ def Mesh "Roof" {{ int[] faceVertexCounts = [3]\n'
+        lines.append(f'"v{height}" {{\ndef Mesh "Roof" {{\nint[] faceVertexCounts = [3]\n'
                      f"int[] faceVertexIndices = [0, 1, 2]\n"
-                     f"point3f[] points = [(0, 0, 0), (2, 0, 0), (1, {height + 1}, 0)] }} }}")
-    lines.append("} }")
+                     f"point3f[] points = [(0, 0, 0), (2, 0, 0), (1, {height + 1}, 0)]\n}}\n}}")
+    lines.append("}\n}")
     for block in range(blocks):
         lines.append(f'def Xform "Block{block}" {{')
         lines += [f'def Xform "House{house}" (references = </House>; instanceable = {house % 2}; '
                   f'variants = {{ string roof = "v{house // 2 % 4}" }}) {{\n'
                   f"double3 xformOp:translate = ({block}, 0, {house}.5)\n"
-                  'uniform token[] xformOpOrder = ["xformOp:translate"] }'
+                  'uniform token[] xformOpOrder = ["xformOp:translate"]\n}'
                   for house in range(houses)]
         lines.append("}")
     path.write_text("\n".join(lines))

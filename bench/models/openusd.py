@@ -22,6 +22,6 @@ def open_and_count(path: str) -> float:
 
 
 if len(sys.argv) == 3:
-    Usd.Stage.Open(sys.argv[1]).GetRootLayer().Export(sys.argv[2])
+    importlib.import_module("pxr.Sdf").Layer.FindOrOpen(sys.argv[1]).Export(sys.argv[2])
 else:
     print(min(open_and_count(sys.argv[1]) for _ in range(7)))

@@ -25,7 +25,7 @@ static const usd_path *as_seen_outside(const usd_composer *composer, const usd_p
 static bool closes_cycle(const usd_composer *composer, const usd_node *arc) {
     const usd_path *path = arc->path;
     for (uint32_t at = arc->parent;; composer = composer->outer) {
-        for (; at != NODE_NONE; at = usd_node_at(composer, at)->parent) {
+        for (; at != NODE_NONE; at = usd_above(composer->graph->nodes.items, at)) {
             const usd_node *above = usd_node_at(composer, at);
             if (above->stack == arc->stack &&
                 (usd_path_within(above->path, path) || usd_path_within(path, above->path)))
@@ -91,7 +91,9 @@ static uint32_t add_with_ancestors(const usd_composer *composer, usd_node arc, u
     uint32_t added = NODE_NONE;
     if (!store->failed) {
         for (size_t i = 0; i < branch.nodes.count; i++)
-            branch.nodes.items[i].pending |= PENDING_ANCESTRAL;
+            branch.nodes.items[i].pending |=
+                PENDING_ANCESTRAL |
+                (branch.nodes.items[i].arc == FIELD_SPECIALIZES ? PENDING_LIFT : 0);
         added = usd_graph_graft(store, composer->graph, arc, &branch);
     }
     array_free(store->host, &branch.nodes);
@@ -101,14 +103,14 @@ static uint32_t add_with_ancestors(const usd_composer *composer, usd_node arc, u
 uint32_t usd_add_arc(const usd_composer *composer, usd_node node, bool without_repeats) {
     usd_store *store = composer->store;
     uint32_t depth = composer->depth + 1;
-    for (uint32_t at = node.parent; at; at = usd_node_at(composer, at)->parent)
+    for (uint32_t at = node.parent; at; at = usd_above(composer->graph->nodes.items, at))
         depth++;
     if (depth > store->host->limits.composition_depth) {
         (void)usd_fail(store, BERTH_ERROR_LIMIT, "arcs are nested more than %u deep",
                        store->host->limits.composition_depth);
         return NODE_NONE;
     }
-    if (node.arc != FIELD_VARIANT_SETS && !node.inert && closes_cycle(composer, &node)) {
+    if (node.arc != FIELD_VARIANT_SETS && !node.lifted && closes_cycle(composer, &node)) {
         report_cycle(composer, &node);
         return NODE_NONE;
     }
@@ -163,35 +165,52 @@ static void add_references(const usd_composer *composer, uint32_t parent, usd_fi
     array_free(store->host, &arcs);
 }
 
-// Classes are implied from the leaves up; all else is followed in the order of adding.
-static uint32_t take_pending(const usd_composer *composer, uint32_t task) {
-    uint32_t count = (uint32_t)composer->graph->nodes.count;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t at = task == PENDING_IMPLIED ? count - 1 - i : i;
-        if (usd_node_at(composer, at)->pending & task) {
-            usd_node_at(composer, at)->pending &= ~task;
-            return at;
-        }
+// Classes are implied in order of strength, but from the leaves up.
+static uint32_t first_to_imply(const usd_composer *composer) {
+    usd_node_order order = {0};
+    usd_graph_order(composer->store, composer->graph, &order);
+    uint32_t first = NODE_NONE;
+    for (size_t i = 0; i < order.count; i++) {
+        uint32_t at = order.items[i];
+        if (usd_node_at(composer, at)->pending & PENDING_IMPLIED &&
+            (first == NODE_NONE || usd_hangs_under(composer->graph->nodes.items, at, first)))
+            first = at;
     }
-    return NODE_NONE;
+    array_free(composer->store->host, &order);
+    return first;
+}
+
+static uint32_t take_pending(const usd_composer *composer, uint32_t task) {
+    const usd_node *nodes = composer->graph->nodes.items;
+    uint32_t at = NODE_NONE;
+    for (uint32_t i = 0; i < composer->graph->nodes.count; i++)
+        if (nodes[i].pending & task && (at == NODE_NONE || nodes[i].turn < nodes[at].turn))
+            at = i;
+    if (at != NODE_NONE && task == PENDING_IMPLIED)
+        at = first_to_imply(composer);
+    if (at != NODE_NONE)
+        usd_node_at(composer, at)->pending &= ~task;
+    return at;
 }
 
 static bool follow_one(const usd_composer *composer) {
-    static const usd_field tasks[] = {FIELD_REFERENCES, FIELD_PAYLOADS, FIELD_INHERITS,
-                                      FIELD_SPECIALIZES, FIELD_IGNORED};
-    for (size_t i = 0; i < COUNT_OF(tasks); i++) {
-        uint32_t node = take_pending(composer, 1U << tasks[i]);
-        if (node == NODE_NONE)
-            continue;
-        if (1U << tasks[i] == PENDING_IMPLIED)
-            usd_imply_classes(composer, node);
-        else if (usd_is_class_arc(tasks[i]))
-            usd_add_classes(composer, node, tasks[i]);
-        else
-            add_references(composer, node, tasks[i]);
-        return true;
+    static const usd_field fields[] = {FIELD_REFERENCES, FIELD_PAYLOADS, FIELD_INHERITS,
+                                       FIELD_SPECIALIZES};
+    uint32_t node;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        if ((node = take_pending(composer, 1U << fields[i])) != NODE_NONE) {
+            (usd_is_class_arc(fields[i]) ? usd_add_classes : add_references)(composer, node,
+                                                                             fields[i]);
+            return true;
+        }
     }
-    return !composer->outer && usd_add_variant(composer);
+    if (!composer->outer && (node = take_pending(composer, PENDING_LIFT)) != NODE_NONE)
+        usd_lift_class(composer, node);
+    else if ((node = take_pending(composer, PENDING_IMPLIED)) != NODE_NONE)
+        usd_imply_classes(composer, node);
+    else
+        return !composer->outer && usd_add_variant(composer);
+    return true;
 }
 
 static void report_empty_references(const usd_composer *composer) {

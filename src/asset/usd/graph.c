@@ -10,6 +10,8 @@ enum {
 const usd_path *usd_map_up(usd_store *store, const usd_mapping *mapping, const usd_path *path) {
     const usd_path *source = mapping->source->plain, *target = mapping->target->plain;
     path = path->plain;
+    if (mapping->exception && usd_path_within(path, mapping->exception->source))
+        return usd_map_up(store, mapping->exception, path);
     if (!usd_path_within(path, source))
         return mapping->keeps_others && !usd_path_within(path, target) ? path : NULL;
     return source == target ? path : usd_path_move(store, path, source, target);
@@ -20,30 +22,85 @@ const usd_path *usd_map_down(usd_store *store, const usd_mapping *mapping, const
         return usd_path_within(path, mapping->target)
                    ? usd_path_move(store, path, mapping->target, mapping->source)
                    : path;
+    if (mapping->exception && usd_path_within(path->plain, mapping->exception->target))
+        return usd_map_down(store, mapping->exception, path);
     usd_mapping inverse = {mapping->target, mapping->source, mapping->keeps_others};
     return usd_map_up(store, &inverse, path);
 }
 
-// The node after `at` in a walk of the tree under `top`, parents first.
-static uint32_t walk_on(const usd_node *nodes, uint32_t top, uint32_t at, bool enter) {
-    if (enter && nodes[at].first_child != NODE_NONE)
+// The node after `at` in a walk of the tree, parents first.
+static uint32_t walk_on(const usd_node *nodes, uint32_t at) {
+    if (nodes[at].first_child != NODE_NONE)
         return nodes[at].first_child;
-    while (at != top && nodes[at].next_sibling == NODE_NONE)
+    while (at && nodes[at].next_sibling == NODE_NONE)
         at = nodes[at].parent;
-    return at == top ? NODE_NONE : nodes[at].next_sibling;
+    return nodes[at].next_sibling;
 }
 
 static void rank_nodes(usd_store *store, usd_graph *graph) {
     usd_spend(store, graph->nodes.count / USD_VISITS_PER_STEP);
-    uint32_t rank = 0;
-    for (uint32_t at = 0; at != NODE_NONE; at = walk_on(graph->nodes.items, 0, at, true))
+    uint32_t at = 0;
+    for (uint32_t rank = 0; rank < graph->nodes.count; at = walk_on(graph->nodes.items, at))
         graph->nodes.items[at].rank = rank++;
 }
 
+bool usd_hangs_under(const usd_node *nodes, uint32_t inner, uint32_t outer) {
+    while (inner > outer)
+        inner = nodes[inner].parent;
+    return inner == outer;
+}
+
+// The arc that was written, of which this one is an echo; `*echoes` tells how far removed.
+static uint32_t first_origin(const usd_node *nodes, uint32_t at, uint32_t *echoes) {
+    for (*echoes = 0; nodes[at].origin != nodes[at].parent; ++*echoes)
+        at = nodes[at].origin;
+    return at;
+}
+
+uint32_t usd_heir(const usd_node *nodes, uint32_t at, uint32_t *class) {
+    at = usd_unlifted(nodes, at);
+    for (uint32_t age = nodes[at].age; usd_is_class_arc(nodes[at].arc) && nodes[at].age == age;
+         at = usd_unlifted(nodes, nodes[at].parent))
+        *class = at;
+    return at;
+}
+
+// How deep in its namespace the arc was written that leads to the heir of an echo's origin.
+static uint32_t heir_depth(const usd_node *nodes, uint32_t at) {
+    uint32_t class,
+        heir = nodes[at].origin == nodes[at].parent ? 0 : usd_heir(nodes, nodes[at].origin, &class);
+    return heir ? nodes[nodes[heir].parent].path->plain->length - nodes[heir].age : 0;
+}
+
+// Of two echoes of one arc, the further has come nearer to the root's layers.
+static bool specializes_sooner(const usd_node *nodes, uint32_t a, uint32_t b) {
+    uint32_t a_echoes, b_echoes;
+    uint32_t a_first = first_origin(nodes, a, &a_echoes),
+             b_first = first_origin(nodes, b, &b_echoes);
+    if (nodes[a].age != nodes[b].age &&
+        !usd_hangs_under(nodes, MAX(a_first, b_first), MIN(a_first, b_first)))
+        return nodes[a].age < nodes[b].age;
+    if (!a_echoes && !b_echoes)
+        return nodes[a].number < nodes[b].number;
+    if (a_first != b_first)
+        return nodes[a_first].rank < nodes[b_first].rank;
+    if (nodes[a].origin != nodes[b].origin && heir_depth(nodes, a) != heir_depth(nodes, b))
+        return heir_depth(nodes, a) < heir_depth(nodes, b);
+    if (a_echoes != b_echoes)
+        return a_echoes > b_echoes;
+    if (nodes[a].lifted != nodes[b].lifted && nodes[a].stack == nodes[b].stack)
+        return nodes[b].lifted;
+    return nodes[nodes[a].origin].rank < nodes[nodes[b].origin].rank ||
+           (nodes[a].origin == nodes[b].origin && nodes[b].lifted);
+}
+
 // By the kind of arc, then the nearer ancestor, then the stronger origin, then the order written.
-static bool outranks(const usd_node *nodes, const usd_node *node, const usd_node *sibling) {
+static bool outranks(const usd_node *nodes, uint32_t added, uint32_t other) {
+    const usd_node *node = &nodes[added], *sibling = &nodes[other];
     if (node->arc != sibling->arc)
         return node->arc < sibling->arc;
+    if (node->arc == FIELD_SPECIALIZES)
+        return specializes_sooner(nodes, added, other);
     if (node->age != sibling->age)
         return node->age < sibling->age;
     if (node->origin != sibling->origin)
@@ -65,18 +122,20 @@ uint32_t usd_graph_add(usd_store *store, usd_graph *graph, usd_node node) {
         return NODE_NONE;
     usd_node *nodes = graph->nodes.items;
     uint32_t added = (uint32_t)graph->nodes.count, visits = 0;
-    node.first_child = node.next_sibling = NODE_NONE;
+    node.first_child = node.next_sibling = node.rank = NODE_NONE;
+    node.turn = added;
+    nodes[added] = node;
     if (added) {
         if (usd_is_class_arc(node.arc))
             rank_nodes(store, graph);
         uint32_t *link = &nodes[node.parent].first_child;
-        for (; *link != NODE_NONE && !outranks(nodes, &node, &nodes[*link]); visits++)
+        for (; *link != NODE_NONE && !outranks(nodes, added, *link); visits++)
             link = &nodes[*link].next_sibling;
-        node.next_sibling = *link;
+        nodes[added].next_sibling = *link;
         *link = added;
     }
     usd_spend(store, visits / USD_VISITS_PER_STEP);
-    nodes[graph->nodes.count++] = node;
+    graph->nodes.count++;
     return added;
 }
 
@@ -101,6 +160,7 @@ uint32_t usd_graph_graft(usd_store *store, usd_graph *graph, usd_node root,
     root.pending = top->pending;
     root.has_specs = top->has_specs;
     root.inert = top->inert;
+    root.heard_above = top->heard_above;
     uint32_t first = usd_graph_add(store, graph, root);
     if (first == NODE_NONE || !make_room(store, graph, branch->nodes.count))
         return NODE_NONE;
@@ -109,6 +169,7 @@ uint32_t usd_graph_graft(usd_store *store, usd_graph *graph, usd_node root,
         usd_node node = branch->nodes.items[i];
         node.parent += first;
         node.origin += first;
+        node.turn += first;
         node.first_child = shifted(node.first_child, first);
         node.next_sibling = shifted(node.next_sibling, first);
         graph->nodes.items[graph->nodes.count++] = node;
@@ -175,62 +236,19 @@ void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *na
     }
 }
 
-// The arc that was written, of which this one is an echo; `*echoes` tells how far removed.
-static uint32_t first_origin(const usd_node *nodes, uint32_t at, uint32_t *echoes) {
-    for (*echoes = 0; nodes[at].origin != nodes[at].parent; ++*echoes)
-        at = nodes[at].origin;
-    return at;
-}
-
-static bool are_nested(const usd_node *nodes, uint32_t a, uint32_t b) {
-    uint32_t inner = MAX(a, b), outer = MIN(a, b);
-    while (inner > outer)
-        inner = nodes[inner].parent;
-    return inner == outer;
-}
-
-static bool specializes_sooner(const usd_node *nodes, uint32_t a, uint32_t b) {
-    uint32_t a_echoes, b_echoes;
-    uint32_t a_first = first_origin(nodes, a, &a_echoes),
-             b_first = first_origin(nodes, b, &b_echoes);
-    if (nodes[a].age != nodes[b].age && !are_nested(nodes, a_first, b_first))
-        return nodes[a].age < nodes[b].age;
-    if (a_first != b_first)
-        return nodes[a_first].rank < nodes[b_first].rank;
-    return a_echoes != b_echoes ? a_echoes > b_echoes : nodes[a].rank < nodes[b].rank;
-}
-
-// What is specialized is weaker than everything else, wherever in the tree it hangs.
 void usd_graph_order(usd_store *store, usd_graph *graph, usd_node_order *order) {
-    const usd_node *nodes = graph->nodes.items;
-    size_t count = graph->nodes.count;
     order->count = 0;
-    if (!count || !(array_reserve(store->host, order, count * 2) || usd_fail_memory(store)))
+    if (!array_reserve(store->host, order, graph->nodes.count) && !usd_fail_memory(store))
         return;
     rank_nodes(store, graph);
-    uint32_t *tops = order->items + count, top_count = 1;
-    tops[0] = 0;
-    for (uint32_t i = 1; i < count; i++) {
-        if (nodes[i].arc != FIELD_SPECIALIZES || !usd_spend(store, top_count))
-            continue;
-        uint32_t at = top_count++;
-        for (; at > 1 && specializes_sooner(nodes, i, tops[at - 1]); at--)
-            tops[at] = tops[at - 1];
-        tops[at] = i;
-    }
-    for (uint32_t i = 0; i < top_count; i++) {
-        for (uint32_t at = tops[i]; at != NODE_NONE;) {
-            bool belongs = at == tops[i] || nodes[at].arc != FIELD_SPECIALIZES;
-            if (belongs)
-                order->items[order->count++] = at;
-            at = walk_on(nodes, tops[i], at, belongs);
-        }
-    }
+    for (; order->count < graph->nodes.count; order->count++)
+        order->items[graph->nodes.items[order->count].rank] = (uint32_t)order->count;
 }
 
 bool usd_node_is_shared(const usd_graph *graph, uint32_t node) {
-    while (node && graph->nodes.items[node].age)
-        node = graph->nodes.items[node].parent;
+    const usd_node *nodes = graph->nodes.items;
+    while (node && nodes[usd_unlifted(nodes, node)].age)
+        node = usd_above(nodes, node);
     return node;
 }
 
@@ -256,6 +274,11 @@ bool usd_graph_is_instance(usd_store *store, usd_graph *graph) {
 }
 
 void usd_graph_keep_shared(usd_graph *graph) {
-    for (uint32_t i = 0; i < graph->nodes.count; i++)
-        graph->nodes.items[i].inert |= !usd_node_is_shared(graph, i);
+    for (uint32_t i = 0; i < graph->nodes.count; i++) {
+        usd_node *node = &graph->nodes.items[i];
+        if (!node->inert && !usd_node_is_shared(graph, i)) {
+            node->inert = true;
+            node->heard_above = node->path->length;
+        }
+    }
 }

@@ -10,9 +10,11 @@
 typedef struct usd_mapping {
     const usd_path *source, *target;
     bool keeps_others;
+    const struct usd_mapping *exception; // for a part of `source`; may be NULL
 } usd_mapping;
 
-// A node's parent and origin come before it in the graph.
+// A node's parent and origin come before it in the graph. What is specialized is weaker than all
+// else, so such an arc only holds its place, and a copy of it is lifted to the root.
 typedef struct usd_node {
     const usd_stack *stack;
     const usd_path *path;
@@ -23,12 +25,15 @@ typedef struct usd_node {
     uint32_t origin;  // the class that implied this one, or else the parent
     uint32_t number;  // in the list that gave the arc
     uint32_t rank;    // scratch
+    uint32_t turn;    // in which its arcs are followed, which decides where a shared class hangs
     uint32_t fields;  // of all its specs
     uint32_t pending; // a bit for each field that is still to be followed
     uint32_t age;     // levels of namespace below the prim on which the arc was written
     usd_field arc;    // FIELD_IGNORED for the root
+    uint32_t heard_above; // if inert: paths shorter than this still count, for their variants
     bool has_specs;
-    bool inert; // it only holds its place
+    bool lifted; // its origin is the arc that it stands in for
+    bool inert;  // it only holds its place
 } usd_node;
 
 typedef struct usd_graph {
@@ -36,6 +41,16 @@ typedef struct usd_graph {
 } usd_graph;
 
 typedef ARRAY(uint32_t) usd_node_order;
+
+// The node itself, or the arc that it was lifted from.
+static inline uint32_t usd_unlifted(const usd_node *nodes, uint32_t at) {
+    return nodes[at].lifted ? nodes[at].origin : at;
+}
+
+// The node into whose namespace this one's mapping leads.
+static inline uint32_t usd_above(const usd_node *nodes, uint32_t at) {
+    return nodes[usd_unlifted(nodes, at)].parent;
+}
 
 static inline bool usd_contributes(const usd_node *node) {
     return node->has_specs && !node->inert;
@@ -70,7 +85,13 @@ void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *na
 // Drops what ancestors brought, if it neither has opinions nor leads to a node that does.
 void usd_graph_prune(usd_graph *graph);
 
-// All nodes, strongest first.
+// Whether `inner` is `outer` or hangs under it.
+bool usd_hangs_under(const usd_node *nodes, uint32_t inner, uint32_t outer);
+
+// The node that names the chain of classes that `at` is in, and in `*class` the first of them.
+uint32_t usd_heir(const usd_node *nodes, uint32_t at, uint32_t *class);
+
+// All nodes, strongest first. Also numbers them so, in `rank`.
 void usd_graph_order(usd_store *store, usd_graph *graph, usd_node_order *order);
 
 // Whether the node is, or hangs under, an arc written on the prim itself. Instances share these.

@@ -15,7 +15,8 @@ static void gather_specs(usd_store *store, usd_prim *prim) {
     usd_node_order order = {0};
     usd_graph_order(store, &prim->graph, &order);
     for (size_t i = 0; i < order.count; i++) {
-        const usd_node *node = &prim->graph.nodes.items[order.items[i]];
+        usd_node *node = &prim->graph.nodes.items[order.items[i]];
+        node->turn = (uint32_t)i; // for its children
         for (size_t k = 0; k < node->stack->count && usd_contributes(node); k++) {
             const usd_spec *spec = usd_find_spec(store, node->stack->layers[k], node->path);
             if (spec && usd_spend(store, 1))
@@ -123,13 +124,10 @@ static const usd_prim *find_prototype(usd_stage *stage, usd_prim *prim) {
         const usd_node *node = &nodes[order.items[i]];
         if (!is_instance_arc(&prim->graph, order.items[i]))
             continue;
-        bool telling = tells_apart(&prim->graph, order.items[i], has_payload);
-        // There, a specializes arc that is not the root's leaves a placeholder behind.
-        bool doubled = telling && node->arc == FIELD_SPECIALIZES && node->parent;
-        if (telling || !node->inert)
+        if (!node->inert || tells_apart(&prim->graph, order.items[i], has_payload))
             (void)usd_push(store, &key,
                            (instance_arc){node->stack, node->path, node->written.offset,
-                                          node->written.scale, node->arc * 2 + doubled});
+                                          node->written.scale, node->arc});
     }
     const usd_prim *prototype = NULL;
     if (usd_push(store, &key, (instance_arc){.kind = hash_selections(store, prim)})) {
@@ -267,7 +265,7 @@ static const usd_path *map_to_stage(usd_store *store, const usd_translator *from
                                     const usd_path *path) {
     const usd_node *nodes = from->context;
     path = path->plain;
-    for (uint32_t at = from->index; at && path; at = nodes[at].parent)
+    for (uint32_t at = from->index; at && path; at = usd_above(nodes, at))
         path = usd_map_up(store, &nodes[at].mapping, path);
     return path;
 }

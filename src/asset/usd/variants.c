@@ -11,7 +11,7 @@ static void spread_view(const usd_composer *composer, uint32_t top, const usd_pa
     usd_node *nodes = composer->graph->nodes.items;
     usd_spend(composer->store, composer->graph->nodes.count / USD_VISITS_PER_STEP);
     for (uint32_t i = 0; i < composer->graph->nodes.count; i++) {
-        const usd_node *parent = i > top ? &nodes[nodes[i].parent] : NULL;
+        const usd_node *parent = i > top ? &nodes[usd_above(nodes, i)] : NULL;
         if (!parent || !parent->view)
             nodes[i].view = i == top ? path : NULL;
         else if (parent->view == parent->path)
@@ -21,8 +21,12 @@ static void spread_view(const usd_composer *composer, uint32_t top, const usd_pa
     }
 }
 
+static bool is_heard(const usd_node *node, const usd_path *path) {
+    return path && (!node->inert || path->length < node->heard_above);
+}
+
 static const char *written_choice(usd_store *store, const usd_node *node, const char *set) {
-    for (size_t i = 0; i < node->stack->count && node->view && !node->inert; i++) {
+    for (size_t i = 0; i < node->stack->count && is_heard(node, node->view); i++) {
         const usd_value *selections = usd_field_of(
             usd_find_spec(store, node->stack->layers[i], node->view), FIELD_SELECTIONS);
         uint32_t count = usd_spend(store, 1 + usd_item_count(selections) / USD_VISITS_PER_STEP)
@@ -80,7 +84,7 @@ static const char *find_choice(const usd_composer *composer, const usd_node_orde
     const usd_node *nodes = composer->graph->nodes.items;
     for (const usd_path *above; top && (above = usd_map_up(store, &nodes[top].mapping, path));) {
         path = above;
-        top = nodes[top].parent;
+        top = usd_above(nodes, top);
     }
     spread_view(composer, top, path);
     const char *choice = wished_choice(composer, set);
@@ -122,6 +126,8 @@ static bool add_variant_at(const usd_composer *composer, const usd_node_order *o
                            uint32_t parent, const usd_path *owner, bool *waiting) {
     usd_store *store = composer->store;
     const usd_node node = *usd_node_at(composer, parent);
+    if (!is_heard(&node, owner))
+        return false;
     usd_list sets = usd_arcs_at(store, node.stack, owner, FIELD_VARIANT_SETS);
     uint32_t age = node.path->plain->length - owner->plain->length;
     bool added = false;
@@ -166,7 +172,7 @@ static bool add_first_variant(const usd_composer *composer, const usd_node_order
         uint32_t at = order->items[i];
         const usd_node *node = usd_node_at(composer, at);
         bool waiting = false;
-        if (node->pending & task && !node->inert &&
+        if (node->pending & task &&
             (task == PENDING_ANCESTRAL
                  ? add_ancestral_variant(composer, order, at, node->path->parent, &waiting)
                  : add_variant_at(composer, order, at, node->path, &waiting)))

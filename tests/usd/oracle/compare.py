@@ -89,7 +89,7 @@ def consult_openusd(seed, folder, answer):
     entries = write_scene(scenes.Scene(seed), folder)
     with contextlib.suppress(Tf.ErrorException):
         stage = Usd.Stage.Open(str(entries["usda"]))
-        if not stage.GetCompositionErrors():
+        if not stage.GetCompositionErrors() and not openusd.is_ambiguous(stage):
             description = openusd.Description(stage, scenes.TILES)
             description.stage = description.distinct = description.bound = None
             answer.send((entries, description))
@@ -131,7 +131,7 @@ def main(describe, count=300, first=0):
             print(f"seed {seed}, kept in {folder}:", *result[1], sep="\n  ")
         else:
             shutil.rmtree(folder)
-    print(f"OpenUSD composed {compared} of {count} scenes without errors, with {placements} "
+    print(f"OpenUSD has a sure answer for {compared} of {count} scenes, with {placements} "
           f"placements. berth differs on {failures}.")
     return 1 if failures or compared < int(count) / 2 else 0
 

@@ -37,6 +37,15 @@ def stage_matrix(stage):
     return matrix
 
 
+def is_ambiguous(stage):
+    """Whether a prototype is bound to something outside it, which OpenUSD takes from any one of
+    its instances."""
+    return any(not target.HasPrefix(prototype.GetPath())
+               for prototype in stage.GetPrototypes() for prim in Usd.PrimRange(prototype)
+               for relationship in prim.GetAuthoredRelationships()
+               for target in relationship.GetTargets())
+
+
 class Description:
     """Has the counts as attributes, `textures` as a set, and `placements`."""
 
