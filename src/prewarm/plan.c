@@ -207,6 +207,10 @@ static berth_picture_state admit_hint(prewarmer *prewarmer, picture *picture,
 
 static void admit_hints(prewarmer *prewarmer) {
     admission admission = {.end = prewarmer->window.count};
+    // Hints begun now would compete with a picture that someone is waiting to see.
+    for (size_t i = 0; i < prewarmer->shown.count; i++)
+        admission.paused |= !picture_resident(prewarmer->shown.items[i]) &&
+                            !picture_error(prewarmer->shown.items[i]);
     for (size_t i = 0; i < prewarmer->window.count; i++) {
         picture *picture = prewarmer->window.items[i];
         if (picture->hint != i + 1 || picture_in_demand(picture))

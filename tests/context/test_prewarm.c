@@ -344,6 +344,21 @@ static void demand_goes_ahead_of_200_hints_and_is_decoded_once(void **state) {
     }
 }
 
+static void no_hint_starts_while_a_shown_picture_is_loading(void **state) {
+    (void)state;
+    show show = start((berth_desc){0}, 3, SIDE);
+    show.rig->stalled = true;
+    easy_sample(&show);
+    display(&show, 0, 1);
+    hint(&show, 1, 2);
+    rig_frames(show.rig, 10);
+    assert_int_equal(show.rig->creates, 1);
+    show.rig->stalled = false;
+    rig_settle(show.rig);
+    assert_states(&show, "RRR");
+    rig_destroy(show.rig);
+}
+
 static void stale_hints_go_first_when_the_budget_is_nearly_full(void **state) {
     (void)state;
     show show = start((berth_desc){.gpu_budget = 12 * MIB}, 6, 512);
@@ -533,6 +548,7 @@ int main(void) {
         cmocka_unit_test(cancelled_work_stays_charged_until_it_lets_go),
         cmocka_unit_test(a_cancelled_picture_uploads_nothing_more),
         cmocka_unit_test(demand_goes_ahead_of_200_hints_and_is_decoded_once),
+        cmocka_unit_test(no_hint_starts_while_a_shown_picture_is_loading),
         cmocka_unit_test(stale_hints_go_first_when_the_budget_is_nearly_full),
         cmocka_unit_test(demand_over_the_preparation_limit_comes_reduced),
         cmocka_unit_test(pictures_are_decoded_to_their_display_size),
