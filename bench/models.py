@@ -18,14 +18,13 @@ def output(words: Words) -> str:
     return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
-def usage(words: Words) -> tuple[float, float]:
-    """A command's CPU seconds and peak MiB."""
+def cpu_seconds(words: Words) -> float:
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, used = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, words)
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+    return used.ru_utime + used.ru_stime
 
 
 def write_terrain(path: pathlib.Path, side: int = 1100) -> None:
@@ -86,10 +85,10 @@ def obj() -> None:
     path = DATA / "terrain.obj"
     if not path.exists():
         write_terrain(path)
-    ours, peak = min(usage([os.environ["BERTH_TOOL"], "profile", path]) for _ in range(3))
-    theirs, their_peak = usage(["assimp", "info", path])
+    ours = min(cpu_seconds([os.environ["BERTH_TOOL"], "profile", path]) for _ in range(3))
+    theirs = cpu_seconds(["assimp", "info", path])
     megabytes = round(path.stat().st_size / 1e6)
-    note(f"OBJ: berth {ours:.2f} s, {peak:.0f} MiB; assimp {theirs:.2f} s, {their_peak:.0f} MiB")
+    note(f"OBJ: berth {ours:.2f} s, assimp {theirs:.2f} s")
     row(f"Profile of a {megabytes} MB OBJ, against `assimp info`", theirs / ours, 10)
 
 

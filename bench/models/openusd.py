@@ -8,6 +8,7 @@ import sys
 import time
 
 Usd = importlib.import_module("pxr.Usd")  # it comes without type stubs
+QUIET = importlib.import_module("pxr.UsdUtils").CoalescingDiagnosticDelegate()
 
 
 def open_and_count(path: str) -> float:

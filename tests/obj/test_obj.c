@@ -215,7 +215,8 @@ static void profiling_holds_no_more_for_a_larger_file(void **state) {
     size_t peaks[2];
     for (int i = 0; i < 2; i++) {
         const char *path = write_scattered(i ? 200000 : 20000, (double[4]){0});
-        size_t before = model_allocator()->peak_bytes = model_allocator()->live_bytes;
+        size_t before = model_allocator()->live_bytes;
+        model_allocator()->peak_bytes = before;
         berth_error error;
         require_ok(model_try(path, (asset_options){ASSET_COSTED}, &error), error);
         peaks[i] = model_allocator()->peak_bytes - before;

@@ -100,7 +100,8 @@ model_mesh model_decode(const asset *asset, uint32_t number) {
     const asset_mesh *mesh = &asset->meshes.items[number];
     const asset_attribute *attributes = &asset->attributes.items[mesh->first_attribute];
     uint32_t buffer = asset->streams.items[attributes->stream].buffer;
-    size_t before = current.watched.peak_bytes = current.watched.live_bytes;
+    size_t before = current.watched.live_bytes;
+    current.watched.peak_bytes = before;
     berth_error error;
     buffer_facts facts;
     uint8_t *bytes = drain_buffer(asset, buffer, 4096, &facts, &error);
