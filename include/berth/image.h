@@ -5,7 +5,8 @@
 #include "cost.h"
 #include "files.h"
 
-// Decides how mips are filtered. Level 0 is always the file's own pixels, unless premultiplied.
+// Decides how mips are filtered, and whether a texture is sRGB where its file does not say. It
+// never changes the full-size level.
 typedef enum berth_usage {
     BERTH_USAGE_COLOR,  // sRGB: averaged in linear light, weighted by alpha
     BERTH_USAGE_DATA,   // each channel averaged by itself
@@ -15,9 +16,9 @@ typedef enum berth_usage {
 
 typedef struct berth_image_desc {
     berth_usage usage;
-    float alpha_cutoff;   // for cutouts; 0.5
+    float alpha_cutoff;   // for cutouts; 0 means 0.5
     bool premultiply;     // colour and cutout only; in linear light
-    bool orient;          // apply the EXIF orientation
+    bool orient;          // turn it upright, as EXIF or KTXorientation says
     uint32_t first_level; // counted from the largest level that the target takes
     berth_target target;
 } berth_image_desc;
@@ -25,14 +26,14 @@ typedef struct berth_image_desc {
 typedef struct berth_image_info {
     const char *format;     // by content: "png", "jpeg", "webp", "ktx2", "dds", "tga", "bmp", "hdr"
     uint32_t width, height; // as stored
-    uint32_t orientation;   // EXIF, 1 to 8
+    uint32_t orientation;   // as EXIF numbers it: 1 is upright, up to 8
     berth_shape shape;      // as delivered
     bool premultiplied;     // as delivered: on request, or because the file is
     uint64_t gpu_bytes;     // the payload of `shape`
     uint64_t scratch_bytes; // never less than decoding holds, the codec's own blocks included
 } berth_image_info;
 
-// Reads headers only.
+// Reads headers only, so decoding may still fail. `files` and `desc` may be NULL, here and below.
 BERTH_API bool berth_image_probe(berth_files *files, const char *path, const berth_image_desc *desc,
                                  berth_image_info *info, berth_error *error);
 

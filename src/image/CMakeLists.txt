@@ -4,7 +4,7 @@ berth_sources(
   api.c cascade.c cutout.c delivery.c exif.c image.c input.c picture.c relay.c swizzle.c window.c
   kernels/kernels.c ${kernels}
   jpeg/probe.c png/probe.c stb/probe.c webp/probe.c
-  stored/dds.c stored/ktx2.c stored/layout.c stored/producer.c stored/rows.c stored/run.c)
+  stored/dds.c stored/ktx2.c stored/ktx2_metadata.c stored/layout.c stored/producer.c stored/rows.c stored/run.c)
 
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   # Fused multiply-adds would make the instruction sets disagree.

@@ -157,11 +157,11 @@ static oriented_strip orient_strip(const chain_plan *plan, uint32_t level,
     ptrdiff_t next_texel = 4;
     ptrdiff_t next_row = (ptrdiff_t)from->stride;
     uint32_t way = plan->orientation;
-    if (way == 2 || way == 3 || way == 7 || way == 8) {
+    if (orientation_reverses_texels(way)) {
         corner += (ptrdiff_t)(width - 1) * next_texel;
         next_texel = -next_texel;
     }
-    if (way == 3 || way == 4 || way == 6 || way == 7) {
+    if (orientation_reverses_rows(way)) {
         corner += (ptrdiff_t)(rows - 1) * next_row;
         next_row = -next_row;
         top = plan_height(plan, level) - top - rows;

@@ -39,7 +39,8 @@ typedef struct texture_details {
     texture_compression compression;
     uint64_t window_bytes; // the most that a zstd frame may look back
     texel_swizzle swizzle;
-    bool states_transfer; // stored.srgb is the file's word; otherwise the usage decides
+    char unmet_swizzle[5]; // a KTXswizzle that the format does not let berth apply, or empty
+    bool states_transfer;  // stored.srgb is the file's word; otherwise the usage decides
 
     bool uastc; // Basis: as opposed to ETC1S
 } texture_details;

@@ -207,7 +207,7 @@ bool image_deliverable(const image_header *header, const berth_image_desc *desc,
     if (plan.style.premultiply && !(shape.format == BERTH_FORMAT_RGBA8 && shape.srgb))
         return fail(error, BERTH_ERROR_UNSUPPORTED,
                     "its alpha is straight, and only sRGB RGBA8 can be premultiplied");
-    return stored_deliverable(header, shape.format, &desc->target, error);
+    return stored_deliverable(header, &plan, &desc->target, error);
 }
 
 static producer *open_producer(source *source, const image_header *header,

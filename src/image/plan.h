@@ -26,6 +26,15 @@ static inline uint32_t plan_height(const chain_plan *plan, uint32_t level) {
     return MAX(plan->height >> level, 1);
 }
 
+// These two are about the stored rows, before any transposing.
+static inline bool orientation_reverses_texels(uint32_t orientation) {
+    return orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+}
+
+static inline bool orientation_reverses_rows(uint32_t orientation) {
+    return orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+}
+
 static inline bool orientation_transposes(uint32_t orientation) {
     return orientation >= 5;
 }

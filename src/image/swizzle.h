@@ -6,9 +6,10 @@
 // How texels that are not RGBA8 in the file are made so.
 typedef struct texel_swizzle {
     uint8_t bytes;   // of a texel in the file; 0 if texels are delivered as they are
-    uint8_t from[4]; // the byte that each channel is in, or SWIZZLE_FULL
+    uint8_t from[4]; // the byte that each channel is in, or one of the constants below
 } texel_swizzle;
 
+#define SWIZZLE_ZERO 0xfe
 #define SWIZZLE_FULL 0xff
 
 // Makes RGBA8 of `width` texels.

@@ -102,6 +102,9 @@ static void textures(void **state) {
     sweep_image("cube.ktx2", ktx2_from_recipe(&(texture_recipe){blocks}));
     sweep_image("zlib.ktx2", ktx2_from_recipe(&(texture_recipe){blocks, .coding = KTX2_ZLIB}));
     sweep_image("zstd.ktx2", ktx2_from_recipe(&(texture_recipe){plain, 29, 3, KTX2_ZSTD}));
+    sweep_image("turned.ktx2",
+                ktx2_from_recipe(&(texture_recipe){plain, 16, 2, KTX2_ZSTD, .orientation = "lu",
+                                                   .swizzle = "rrrg", .in_frames = true}));
     sweep_image("basis.ktx2",
                 ktx2_from_recipe(&(texture_recipe){plain, .coding = KTX2_ETC1S_ALPHA}));
     sweep_image("cube.dds", dds_from_recipe(&(texture_recipe){blocks, 71}));

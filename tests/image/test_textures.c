@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// `from` gives the stored byte of each channel, if texels of `texel_bytes` are made RGBA8.
+// `from` gives the stored byte of each channel, if texels of `texel_bytes` are made RGBA8; -1 is
+// 255, and -2 is 0.
 static void assert_passed_through(const chain *chain, uint32_t first_level, uint32_t texel_bytes,
                                   const int from[4]) {
     for (uint32_t level = 0; level < chain->shape.levels; level++) {
@@ -16,7 +17,9 @@ static void assert_passed_through(const chain *chain, uint32_t first_level, uint
             int channel = from ? from[index % 4] : 0;
             index = from ? index / 4 * texel_bytes + (size_t)channel : index;
             uint8_t expected =
-                channel < 0 ? 255 : texture_byte(first_level + level, (uint32_t)(at / size), index);
+                channel == -2 ? 0
+                : channel < 0 ? 255
+                              : texture_byte(first_level + level, (uint32_t)(at / size), index);
             if (chain->levels[level][at] != expected)
                 fail_msg("byte %zu of level %u is wrong", at, level);
         }
@@ -100,6 +103,17 @@ static void other_byte_orders_become_rgba8(void **state) {
         {ktx2_from_recipe(&(texture_recipe){shape, 29, 3}), 3, {0, 1, 2, -1}},
         {ktx2_from_recipe(&(texture_recipe){lone, 30, 3, KTX2_ZSTD}), 3, {2, 1, 0, -1}},
         {ktx2_from_recipe(&(texture_recipe){shape, 50}), 4, {2, 1, 0, 3}},
+        {ktx2_from_recipe(&(texture_recipe){shape, 57}), 4, {0, 1, 2, 3}},
+        {ktx2_from_recipe(&(texture_recipe){shape, 22, 2}), 2, {0, 1, -2, -1}},
+        {ktx2_from_recipe(&(texture_recipe){shape, 15, 1, .swizzle = "rrr1"}), 1, {0, 0, 0, -1}},
+        {ktx2_from_recipe(&(texture_recipe){shape, 9, 1, .swizzle = "000r"}), 1, {-2, -2, -2, 0}},
+        {ktx2_from_recipe(&(texture_recipe){shape, 16, 2, .swizzle = "rrbg"}), 2, {0, 0, -2, 1}},
+        {ktx2_from_recipe(&(texture_recipe){shape, 44, .swizzle = "ar1g"}), 4, {3, 2, -1, 1}},
+        {dds_from_recipe(&(texture_recipe){shape, 65, 1}), 1, {-2, -2, -2, 0}},
+        {dds_from_recipe(&(texture_recipe){shape, 0, 1, .masks[3] = 0xff}), 1, {-2, -2, -2, 0}},
+        {dds_from_recipe(&(texture_recipe){shape, 0, 2, .masks = {0xff, 0xff00}}),
+         2,
+         {0, 1, -2, -1}},
         {dds_from_recipe(&(texture_recipe){shape, 88}), 4, {2, 1, 0, -1}},
         {dds_from_recipe(&(texture_recipe){shape, 0, 3, .masks = {0xff0000, 0xff00, 0xff}}),
          3,
@@ -114,6 +128,71 @@ static void other_byte_orders_become_rgba8(void **state) {
         chain_free(&chain);
         free(cases[i].file.bytes);
     }
+}
+
+static void a_swizzle_of_blocks_is_refused_unless_it_changes_nothing(void **state) {
+    (void)state;
+    texture_recipe recipe = {{BERTH_FORMAT_BC5, 8, 8, 1, 1, 2}, .swizzle = "rg01"};
+    check_random_load(&(rng){1}, ktx2_from_recipe(&recipe), recipe.shape);
+    for (int valid = 0; valid < 2; valid++) {
+        recipe.swizzle = valid ? "rrrg" : "rgbx";
+        encoded file = ktx2_from_recipe(&recipe);
+        assert_refused(file, (decode_options){0},
+                       valid ? BERTH_ERROR_UNSUPPORTED : BERTH_ERROR_CORRUPT, "KTXswizzle");
+        free(file.bytes);
+    }
+}
+
+static void assert_flipped(const chain *flipped, const chain *stored, const char *way) {
+    size_t texel = berth_describe_format(stored->shape.format)->block_bytes;
+    for (uint32_t level = 0; level < stored->shape.levels; level++) {
+        size_t width = level_width(stored, level), height = level_height(stored, level);
+        for (size_t at = 0; at < width * height * stored->shape.layers; at++) {
+            size_t x = at % width, y = at / width % height;
+            size_t from = at - x - y * width + (way[0] == 'l' ? width - 1 - x : x) +
+                          (way[1] == 'u' ? height - 1 - y : y) * width;
+            assert_memory_equal(flipped->levels[level] + at * texel,
+                                stored->levels[level] + from * texel, texel);
+        }
+    }
+}
+
+static void orientation_is_applied_on_request(void **state) {
+    (void)state;
+    static const char *const ways[] = {"rd", "ru", "ld", "lu"};
+    static const texture_recipe kinds[] = {
+        {{BERTH_FORMAT_RGBA8, 13, 9}},
+        {{BERTH_FORMAT_R8, 13, 90, 1, 2, 4}},
+        {{BERTH_FORMAT_RGBA32F, 6, 7, .levels = 3}, .coding = KTX2_ZSTD},
+        {{BERTH_FORMAT_RGBA8, 13, 9, .levels = 2}, 23, 3},
+    };
+    for (size_t round = 0; round < COUNT_OF(ways) * COUNT_OF(kinds); round++) {
+        texture_recipe recipe = kinds[round / COUNT_OF(ways)];
+        recipe.orientation = ways[round % COUNT_OF(ways)];
+        encoded file = ktx2_from_recipe(&recipe);
+        chain stored = decode(file, (decode_options){0});
+        chain upright = decode(file, (decode_options){{.orient = true}, 200});
+        assert_flipped(&upright, &stored, recipe.orientation);
+        chain_free(&stored);
+        chain_free(&upright);
+        free(file.bytes);
+    }
+    texture_recipe blocks = {{BERTH_FORMAT_BC7, 8, 8, 1, 1, 2}, .orientation = "ru"};
+    encoded file = ktx2_from_recipe(&blocks);
+    assert_refused(file, (decode_options){{.orient = true}}, BERTH_ERROR_UNSUPPORTED,
+                   "KTXorientation");
+    check_random_load(&(rng){1}, file, blocks.shape);
+}
+
+static void a_level_may_be_several_zstd_frames(void **state) {
+    (void)state;
+    texture_recipe recipe = {
+        {BERTH_FORMAT_RGBA8, 500, 400, 1, 1, 3}, .coding = KTX2_ZSTD, .in_frames = true};
+    encoded file = ktx2_from_recipe(&recipe);
+    chain chain = decode(file, (decode_options){0});
+    assert_passed_through(&chain, 0, 0, NULL);
+    chain_free(&chain);
+    free(file.bytes);
 }
 
 static void assert_cost(encoded file, berth_target target, berth_format format, uint64_t bytes) {
@@ -168,6 +247,8 @@ static void usages_that_deliver_the_same_are_one(void **state) {
     assert_plain_usages(png_flat(4, 4, 0x80), "cdnx");
     assert_plain_usages(png_flat(4, 4, 0xff), "cdnc");
     assert_plain_usages(ktx2_from_recipe(&(texture_recipe){blocks}), "cccc");
+    // BC3_UNORM, which only its descriptor calls sRGB.
+    assert_plain_usages(ktx2_from_recipe(&(texture_recipe){blocks, 137}), "cccc");
     assert_plain_usages(dds_from_recipe(&(texture_recipe){blocks, .fourcc = "DXT5"}), "cddc");
     assert_plain_usages(dds_from_recipe(&(texture_recipe){blocks, .fourcc = "ATI2"}), "dddd");
 }
@@ -271,6 +352,8 @@ static void damaged_textures_are_refused_with_the_cause(void **state) {
                    "truncated");
     file.bytes[87] = '9';
     assert_refused(file, (decode_options){0}, BERTH_ERROR_UNSUPPORTED, "DXT9");
+    memcpy(file.bytes + 84, (uint8_t[4]){36}, 4);
+    assert_refused(file, (decode_options){0}, BERTH_ERROR_UNSUPPORTED, "format 36");
     free(file.bytes);
 }
 
@@ -279,6 +362,9 @@ int main(void) {
         cmocka_unit_test(every_ktx2_format_and_shape_passes_through),
         cmocka_unit_test(every_dds_shape_passes_through),
         cmocka_unit_test(other_byte_orders_become_rgba8),
+        cmocka_unit_test(a_swizzle_of_blocks_is_refused_unless_it_changes_nothing),
+        cmocka_unit_test(orientation_is_applied_on_request),
+        cmocka_unit_test(a_level_may_be_several_zstd_frames),
         cmocka_unit_test(blocks_are_costed_whole),
         cmocka_unit_test(basis_is_costed_for_the_device),
         cmocka_unit_test(usages_that_deliver_the_same_are_one),

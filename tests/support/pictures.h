@@ -85,8 +85,10 @@ typedef struct texture_recipe {
     uint32_t format_code; // the VkFormat or DXGI format, if not the shape's; DDS always needs one
     uint32_t texel_bytes; // if not the shape's format's
     ktx2_coding coding;
-    const char *fourcc; // DDS: instead of a DXGI format
-    uint32_t masks[4];  // DDS: instead of either
+    const char *fourcc;                // DDS: instead of a DXGI format
+    uint32_t masks[4];                 // DDS: instead of either
+    const char *orientation, *swizzle; // KTX2
+    bool in_frames;                    // zstd: one to be skipped, then one for each half
 } texture_recipe;
 
 encoded ktx2_from_recipe(const texture_recipe *recipe);

@@ -43,6 +43,23 @@ static void append_coded(encoded *file, encoded raw, ktx2_coding coding) {
     free(packed);
 }
 
+static void append_frames(encoded *file, encoded raw) {
+    append_all(file, (uint32_t[]){ZSTD_MAGIC_SKIPPABLE_START, 4, 0}, 3);
+    size_t half = raw.size - raw.size / 2;
+    append_coded(file, (encoded){raw.bytes, half}, KTX2_ZSTD);
+    append_coded(file, (encoded){raw.bytes + half, raw.size - half}, KTX2_ZSTD);
+}
+
+// The value has no closing zero, which is allowed.
+static void append_pair(encoded *pairs, const char *key, const char *value) {
+    if (!value)
+        return;
+    encoded_append_le32(pairs, (uint32_t)(strlen(key) + 1 + strlen(value)));
+    encoded_append(pairs, key, strlen(key) + 1);
+    encoded_append(pairs, value, strlen(value));
+    encoded_append(pairs, NULL, align_up(pairs->size, 4) - pairs->size);
+}
+
 encoded ktx2_from_recipe(const texture_recipe *recipe) {
     static const uint32_t schemes[] = {0, 2, 3, 1, 1, 0};
     static const uint32_t models[] = {1, 1, 1, 163, 163, 166};
@@ -52,6 +69,9 @@ encoded ktx2_from_recipe(const texture_recipe *recipe) {
         OR_DEFAULT(recipe->format_code, shape.srgb ? format->vk_format_srgb : format->vk_format);
     uint32_t faces = shape.cube ? 6 : 1;
     uint32_t descriptor_bytes = recipe->coding == KTX2_ETC1S_ALPHA ? 60 : 44;
+    encoded pairs = {0};
+    append_pair(&pairs, "KTXorientation", recipe->orientation);
+    append_pair(&pairs, "KTXswizzle", recipe->swizzle);
     uint32_t header[17] = {recipe->coding >= KTX2_ETC1S ? 0 : vk_format,
                            1,
                            shape.width,
@@ -62,7 +82,9 @@ encoded ktx2_from_recipe(const texture_recipe *recipe) {
                            shape.levels,
                            schemes[recipe->coding],
                            80 + 24 * shape.levels,
-                           descriptor_bytes};
+                           descriptor_bytes,
+                           pairs.size ? 80 + 24 * shape.levels + descriptor_bytes : 0,
+                           (uint32_t)pairs.size};
     // Its samples are left blank: berth reads no more of them than their number.
     uint32_t descriptor[15] = {descriptor_bytes, 0, 2 | (descriptor_bytes - 4) << 16,
                                models[recipe->coding] | 1 << 8 | (shape.srgb ? 2U : 1U) << 16};
@@ -71,12 +93,17 @@ encoded ktx2_from_recipe(const texture_recipe *recipe) {
     append_all(&file, header, COUNT_OF(header));
     encoded_append(&file, NULL, 24 * (size_t)shape.levels);
     append_all(&file, descriptor, descriptor_bytes / 4);
+    encoded_append(&file, pairs.bytes, pairs.size);
+    free(pairs.bytes);
     for (uint32_t level = shape.levels; level--;) {
         encoded raw = {0};
         append_slices(&raw, recipe, level, 0, shape.layers);
         encoded_append(&file, NULL, align_up(file.size, 16) - file.size);
         size_t offset = file.size;
-        append_coded(&file, raw, recipe->coding);
+        if (recipe->in_frames)
+            append_frames(&file, raw);
+        else
+            append_coded(&file, raw, recipe->coding);
         encoded entry = {0};
         append_all(&entry,
                    (uint32_t[]){(uint32_t)offset, 0, (uint32_t)(file.size - offset), 0,
@@ -94,8 +121,8 @@ encoded dds_from_recipe(const texture_recipe *recipe) {
     uint32_t header[31] = {124, 0x21007, shape.height, shape.width, 0, shape.depth, shape.levels};
     uint32_t *pixels = &header[18];
     pixels[0] = 32;
-    if (recipe->masks[0]) {
-        pixels[1] = 0x40 | (recipe->masks[3] != 0);
+    if (recipe->masks[0] || recipe->masks[3]) {
+        pixels[1] = recipe->masks[0] ? 0x40 | (recipe->masks[3] != 0) : 0x2;
         pixels[3] = 8 * OR_DEFAULT(recipe->texel_bytes, 4);
         memcpy(&pixels[4], recipe->masks, sizeof recipe->masks);
     } else {

@@ -8,6 +8,7 @@ enum {
     DX10_HEADER_BYTES = 20,
 
     PIXELS_HAVE_ALPHA = 0x1,
+    PIXELS_ONLY_ALPHA = 0x2,
     PIXELS_FOURCC = 0x4,
     PIXELS_RGB = 0x40,
     PIXELS_LUMINANCE = 0x20000,
@@ -32,6 +33,7 @@ static const struct known_format {
     {BERTH_FORMAT_RGBA8, 28, 29},
     {BERTH_FORMAT_RG8, 49},
     {BERTH_FORMAT_R8, 61},
+    {BERTH_FORMAT_RGBA8, 65, .swizzle = {1, {SWIZZLE_ZERO, SWIZZLE_ZERO, SWIZZLE_ZERO, 0}}},
     {BERTH_FORMAT_BC1, 71, 72, {"DXT1"}},
     {BERTH_FORMAT_BC2, 74, 75, {"DXT2", "DXT3"}},
     {BERTH_FORMAT_BC3, 77, 78, {"DXT4", "DXT5"}},
@@ -94,19 +96,26 @@ static bool read_fourcc(const uint8_t *fourcc, image_header *header, berth_error
         header->premultiplied = memcmp(fourcc, "DXT2", 4) == 0 || memcmp(fourcc, "DXT4", 4) == 0;
         return true;
     }
+    if (load_le32(fourcc) <= UINT8_MAX)
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "Direct3D format %u is not supported", *fourcc);
     return fail(error, BERTH_ERROR_UNSUPPORTED, "the DDS format '%.4s' is not supported", fourcc);
 }
 
-// Takes any layout in which each channel is one whole byte.
+// Takes any layout in which each channel is one whole byte, or is absent.
 static bool read_masks(const uint8_t *pixels, image_header *header, berth_error *error) {
     uint32_t flags = load_le32(pixels + 4);
     uint32_t bits = load_le32(pixels + 12);
-    bool supported = flags & (PIXELS_RGB | PIXELS_LUMINANCE) && bits % 8 == 0 && bits <= 32;
-    texel_swizzle swizzle = {(uint8_t)(bits / 8), {0, 0, 0, SWIZZLE_FULL}};
-    for (size_t channel = 0; supported && channel < (flags & PIXELS_HAVE_ALPHA ? 4 : 3);
-         channel++) {
+    size_t first = flags & (PIXELS_RGB | PIXELS_LUMINANCE) ? 0 : 3;
+    size_t end = flags & (PIXELS_HAVE_ALPHA | PIXELS_ONLY_ALPHA) ? 4 : 3;
+    bool supported =
+        flags & (PIXELS_RGB | PIXELS_LUMINANCE | PIXELS_ONLY_ALPHA) && bits % 8 == 0 && bits <= 32;
+    texel_swizzle swizzle = {(uint8_t)(bits / 8),
+                             {SWIZZLE_ZERO, SWIZZLE_ZERO, SWIZZLE_ZERO, SWIZZLE_FULL}};
+    for (size_t channel = first; supported && channel < end; channel++) {
         size_t which = flags & PIXELS_LUMINANCE && channel < 3 ? 0 : channel;
         uint32_t mask = load_le32(pixels + 16 + 4 * which);
+        if (!mask && channel > first)
+            continue;
         uint8_t byte = 0;
         while (byte < swizzle.bytes && mask != 0xffU << 8 * byte)
             byte++;

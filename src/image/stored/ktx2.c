@@ -33,10 +33,13 @@ static const struct relative {
     berth_format format;
     texel_swizzle swizzle;
 } relatives[] = {
-    {23, 29, BERTH_FORMAT_RGBA8, {3, {0, 1, 2, SWIZZLE_FULL}}}, // R8G8B8
-    {30, 36, BERTH_FORMAT_RGBA8, {3, {2, 1, 0, SWIZZLE_FULL}}}, // B8G8R8
-    {44, 50, BERTH_FORMAT_RGBA8, {4, {2, 1, 0, 3}}},            // B8G8R8A8
-    {131, 132, BERTH_FORMAT_BC1, {0}},                          // BC1_RGB
+    {15, 15, BERTH_FORMAT_RGBA8, {1, {0, SWIZZLE_ZERO, SWIZZLE_ZERO, SWIZZLE_FULL}}}, // R8_SRGB
+    {22, 22, BERTH_FORMAT_RGBA8, {2, {0, 1, SWIZZLE_ZERO, SWIZZLE_FULL}}},            // R8G8_SRGB
+    {23, 29, BERTH_FORMAT_RGBA8, {3, {0, 1, 2, SWIZZLE_FULL}}},                       // R8G8B8
+    {30, 36, BERTH_FORMAT_RGBA8, {3, {2, 1, 0, SWIZZLE_FULL}}},                       // B8G8R8
+    {44, 50, BERTH_FORMAT_RGBA8, {4, {2, 1, 0, 3}}},                                  // B8G8R8A8
+    {51, 57, BERTH_FORMAT_RGBA8, {0}}, // A8B8G8R8_PACK32
+    {131, 132, BERTH_FORMAT_BC1, {0}}, // BC1_RGB
 };
 
 static bool read_format(uint32_t vk_format, image_header *header, berth_error *error) {
@@ -47,6 +50,7 @@ static bool read_format(uint32_t vk_format, image_header *header, berth_error *e
         if (shape->srgb || vk_format == relative->vk_format) {
             shape->format = relative->format;
             header->texture.swizzle = relative->swizzle;
+            header->opaque = relative->format == BERTH_FORMAT_BC1;
             return true;
         }
     }
@@ -68,13 +72,14 @@ static bool read_descriptor(file_window *file, uint32_t offset, uint32_t size, i
     if (!descriptor)
         return false;
     header->premultiplied = descriptor[15] & FLAG_PREMULTIPLIED;
+    // A UNORM format may hold sRGB too.
+    header->stored.srgb |= descriptor[14] == TRANSFER_SRGB;
     if (!header->basis)
         return true;
     uint8_t model = descriptor[12];
     if (model != MODEL_ETC1S && model != MODEL_UASTC)
         return fail(error, BERTH_ERROR_UNSUPPORTED, "colour model %u is not supported", model);
     header->texture.uastc = model == MODEL_UASTC;
-    header->stored.srgb = descriptor[14] == TRANSFER_SRGB;
     // ETC1S has a second sample for what goes into alpha; UASTC's one sample says what it holds.
     uint32_t channel = descriptor[DESCRIPTOR_HEAD_BYTES + 3] & 15;
     header->opaque = header->texture.uastc ? channel != UASTC_RGBA && channel != UASTC_RRRG
@@ -108,8 +113,11 @@ static bool probe(file_window *file, image_header *header, berth_error *error) {
     if (scheme > SCHEME_ZLIB || (scheme == SCHEME_BASIS_LZ && !header->basis))
         return fail(error, BERTH_ERROR_UNSUPPORTED, "supercompression scheme %u is not supported",
                     scheme);
+    uint32_t metadata_offset = load_le32(head + 56);
+    uint32_t metadata_size = load_le32(head + 60);
     return (header->basis || read_format(vk_format, header, error)) &&
-           read_descriptor(file, load_le32(head + 48), load_le32(head + 52), header, error);
+           read_descriptor(file, load_le32(head + 48), load_le32(head + 52), header, error) &&
+           ktx2_read_metadata(file, metadata_offset, metadata_size, header, error);
 }
 
 static bool locate(const image_header *header, file_window *file, uint32_t level, uint32_t layer,

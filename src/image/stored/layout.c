@@ -63,11 +63,17 @@ berth_format basis_format(const image_header *header, const berth_target *target
     return families & BERTH_FAMILY_ASTC ? BERTH_FORMAT_ASTC_4X4 : BERTH_FORMAT_RGBA8;
 }
 
-bool stored_deliverable(const image_header *header, berth_format format, const berth_target *target,
-                        berth_error *error) {
-    const berth_format_info *info = berth_describe_format(format);
+bool stored_deliverable(const image_header *header, const chain_plan *plan,
+                        const berth_target *target, berth_error *error) {
+    const berth_format_info *info = berth_describe_format(plan->format);
     if (!(info->family & families_of(target)))
         return fail(error, BERTH_ERROR_UNSUPPORTED, "the target lacks its format, %s", info->name);
+    if (*header->texture.unmet_swizzle)
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "its KTXswizzle, %s, cannot be applied to %s",
+                    header->texture.unmet_swizzle, header->basis ? "Basis" : info->name);
+    if (plan->orientation != 1 && info->family != BERTH_FAMILY_PLAIN)
+        return fail(error, BERTH_ERROR_UNSUPPORTED,
+                    "its KTXorientation is not rd, and blocks of %s cannot be flipped", info->name);
     if (!header->basis)
         return run_supported(header, error);
     if (header->stored.depth > 1)

@@ -26,10 +26,10 @@ typedef struct passer {
 
     // Each level of some layers is delivered before the next layers.
     uint32_t level, first_layer, layers;
-    uint32_t slice;      // among the layers and depth of the run
-    uint32_t row;        // of blocks
-    uint32_t region_end; // the row that the band's newest region ends at
-    uint8_t *cursor;
+    uint32_t slice;                    // among the layers and depth of the run
+    uint32_t row;                      // of blocks
+    uint32_t region_start, region_end; // the rows of the band's newest region
+    uint8_t *region_bytes;
 } passer;
 
 static berth_shape level_shape(const image_header *header, const chain_plan *plan, uint32_t level) {
@@ -54,13 +54,24 @@ uint64_t stored_scratch_bytes(const image_header *header, const chain_plan *plan
     return MEM_OVERHEAD + own_bytes(header, plan) + (header->basis ? 0 : run_reader_bytes(header));
 }
 
-static void write_row(const passer *self, const uint8_t *row, size_t size, uint32_t width,
-                      uint8_t *out) {
+static void reverse_texels(uint8_t *row, size_t size, size_t texel_bytes) {
+    for (uint8_t *left = row, *right = row + size - texel_bytes; left < right;
+         left += texel_bytes, right -= texel_bytes) {
+        uint8_t texel[4 * sizeof(float)];
+        memcpy(texel, left, texel_bytes);
+        memcpy(left, right, texel_bytes);
+        memcpy(right, texel, texel_bytes);
+    }
+}
+
+static void write_row(const passer *self, uint8_t *row, size_t size, uint32_t width, uint8_t *out) {
     const texel_swizzle *swizzle = &self->input.header.texture.swizzle;
     if (swizzle->bytes) {
         swizzle_texels(swizzle, row, width, self->swizzled);
         row = self->swizzled;
     }
+    if (orientation_reverses_texels(self->plan.orientation))
+        reverse_texels(row, size, size / width);
     if (self->plan.style.premultiply)
         self->input.kernels->premultiply(row, width, out);
     else
@@ -86,6 +97,12 @@ static bool begin_slice(passer *self, berth_error *error) {
     return true;
 }
 
+static uint8_t *place_of_row(const passer *self, const berth_region *region, uint32_t row) {
+    size_t within = orientation_reverses_rows(self->plan.orientation) ? self->region_end - 1 - row
+                                                                      : row - self->region_start;
+    return self->region_bytes + within * region->row_pitch;
+}
+
 // Fills some more of the band's newest region.
 static bool pass_rows(passer *self, const berth_region *region, uint64_t *effort,
                       berth_error *error) {
@@ -96,17 +113,16 @@ static bool pass_rows(passer *self, const berth_region *region, uint64_t *effort
     size_t stored = header->basis ? size : (size_t)stored_row_bytes(header, self->level);
     bool as_stored = !header->basis && header->texture.compression == TEXTURE_RAW &&
                      !header->texture.swizzle.bytes && !self->plan.style.premultiply &&
-                     region->row_pitch == size;
+                     self->plan.orientation == 1 && region->row_pitch == size;
     size_t batch = as_stored ? DIRECT_BYTES : BATCH_BYTES;
     uint32_t count = (uint32_t)MIN(self->region_end - self->row, MAX(batch / stored, 1));
-    const uint8_t *rows = self->batch + (header->basis ? self->row * size : 0);
-    if (!header->basis &&
-        !run_read(&self->reader, as_stored ? self->cursor : self->batch, count * stored, error))
+    uint8_t *rows = as_stored ? place_of_row(self, region, self->row)
+                              : self->batch + (header->basis ? self->row * size : 0);
+    if (!header->basis && !run_read(&self->reader, rows, count * stored, error))
         return false;
-    for (size_t i = 0; !as_stored && i < count; i++)
+    for (uint32_t i = 0; !as_stored && i < count; i++)
         write_row(self, rows + i * stored, size, region->width,
-                  self->cursor + i * region->row_pitch);
-    self->cursor += (size_t)count * region->row_pitch;
+                  place_of_row(self, region, self->row + i));
     self->row += count;
     *effort += EFFORT_PER_READ + count * size / (as_stored ? 2 : 1);
     return true;
@@ -122,9 +138,12 @@ static bool add_region(passer *self, band *band) {
                           .y = self->row * block_height,
                           .width = shape.width};
     place.height = (uint32_t)MIN(shape.height - place.y, rows * block_height);
-    self->cursor = band_add_texels(band, shape.format, place);
+    if (orientation_reverses_rows(self->plan.orientation))
+        place.y = shape.height - place.y - place.height;
+    self->region_bytes = band_add_texels(band, shape.format, place);
+    self->region_start = self->row;
     self->region_end = self->row + (uint32_t)div_up(place.height, block_height);
-    return self->cursor != NULL;
+    return self->region_bytes != NULL;
 }
 
 // Files whose runs hold every layer, as KTX2's do, start with their smallest level.
@@ -159,8 +178,8 @@ static step_result advance(passer *self, band *band, berth_error *error) {
         const berth_region *region = &band->regions[band->region_count - 1];
         if (!pass_rows(self, region, &effort, error))
             return STEP_FAILED;
-        if (self->row == self->region_end &&
-            region->y + region->height == plan_height(&self->plan, self->level) &&
+        uint32_t block_height = berth_describe_format(self->plan.format)->block_height;
+        if (self->row * block_height >= plan_height(&self->plan, self->level) &&
             !end_slice(self, error))
             return STEP_FAILED;
     }

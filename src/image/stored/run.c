@@ -24,17 +24,30 @@ typedef struct method {
 } method;
 
 #ifdef BERTH_HAS_ZSTD
+// The first frame that is not one to be skipped.
+static bool read_frame(file_window *file, const texture_run *run, uint32_t level,
+                       ZSTD_frameHeader *frame, berth_error *error) {
+    for (uint64_t at = 0; at < run->size;
+         at += ZSTD_SKIPPABLEHEADERSIZE + frame->frameContentSize) {
+        size_t size = (size_t)MIN(run->size - at, ZSTD_FRAMEHEADERSIZE_MAX);
+        const uint8_t *start = window_at(file, run->offset + at, size, error);
+        if (!start)
+            return false;
+        if (ZSTD_getFrameHeader(frame, start, size) != 0)
+            break;
+        if (frame->frameType == ZSTD_frame)
+            return true;
+    }
+    return fail(error, BERTH_ERROR_CORRUPT, "level %u is not zstd data", level);
+}
+
 bool run_find_window(image_header *header, file_window *file, const texture_run *runs,
                      berth_error *error) {
     // KTX2 has its smallest level first.
     for (uint32_t level = header->stored.levels; level--;) {
-        size_t size = (size_t)MIN(runs[level].size, ZSTD_FRAMEHEADERSIZE_MAX);
-        const uint8_t *start = window_at(file, runs[level].offset, size, error);
-        if (!start)
+        ZSTD_frameHeader frame = {0};
+        if (!read_frame(file, &runs[level], level, &frame, error))
             return false;
-        ZSTD_frameHeader frame;
-        if (ZSTD_getFrameHeader(&frame, start, size) != 0)
-            return fail(error, BERTH_ERROR_CORRUPT, "level %u is not zstd data", level);
         if (frame.windowSize > 1U << ZSTD_WINDOWLOG_LIMIT_DEFAULT)
             return fail(error, BERTH_ERROR_UNSUPPORTED, "its zstd window is over 128 MiB");
         uint64_t window = MAX(MIN(frame.windowSize, frame.frameContentSize), ZSTD_BLOCKSIZE_MAX);
@@ -66,6 +79,10 @@ static bool zstd_run(void *state, inflate_io *io, berth_error *error) {
     ZSTD_inBuffer in = {io->in, io->in_size, 0};
     ZSTD_outBuffer out = {io->out, io->out_size, 0};
     size_t result = ZSTD_decompressStream(state, &out, &in);
+    // The stream's memory is fixed, so this is not the host running out.
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        return fail(error, BERTH_ERROR_UNSUPPORTED,
+                    "a zstd frame needs a larger window than the first of its level");
     if (ZSTD_isError(result))
         return fail(error, BERTH_ERROR_CORRUPT, "its zstd data is corrupt: %s",
                     ZSTD_getErrorName(result));
@@ -178,7 +195,10 @@ static bool decompress(run_reader *reader, inflate_io *io, berth_error *error) {
         if (!method_of(&reader->input->header)->run(reader->decompressor, io, error))
             return false;
         reader->offset += offered - io->in_size;
-        reader->finished = io->finished;
+        // One zstd frame may be followed by others.
+        reader->finished =
+            io->finished && (reader->offset == reader->end ||
+                             reader->input->header.texture.compression != TEXTURE_ZSTD);
         if (!offered && io->out_size == room && !io->finished)
             return fail(error, BERTH_ERROR_CORRUPT, "a level's compressed data is truncated");
     }

@@ -14,11 +14,15 @@ uint32_t stored_depth(const image_header *header, uint32_t level);
 // Checks that every level is where the header says, and of the right size.
 bool stored_check(image_header *header, file_window *file, berth_error *error);
 
+// Reads a KTX2 file's key/value data, once its format is known.
+bool ktx2_read_metadata(file_window *file, uint64_t offset, uint64_t size, image_header *header,
+                        berth_error *error);
+
 // What a Basis texture is transcoded to.
 berth_format basis_format(const image_header *header, const berth_target *target);
 
-bool stored_deliverable(const image_header *header, berth_format format, const berth_target *target,
-                        berth_error *error);
+bool stored_deliverable(const image_header *header, const chain_plan *plan,
+                        const berth_target *target, berth_error *error);
 band_needs stored_needs(berth_shape shape, uint32_t row_alignment, uint32_t offset_alignment);
 uint64_t stored_scratch_bytes(const image_header *header, const chain_plan *plan);
 
