@@ -166,7 +166,8 @@ static void a_data_uri_stays_in_the_file(void **state) {
 static void a_data_uri_reads_the_same_wherever_it_lies(void **state) {
     (void)state;
     static const char *const spellings[] = {
-        "data:a/b;base64,AQID//79", "data:a\\/b;base64,AQID//79", "data:a/b;base64,AQID\\/\\/79"};
+        "data:a/b;base64,AQID//79", "data:a\\/b;base64,AQID//79", "data:a/b;base64,AQID\\/\\/79",
+        "DATA:a/b;BASE64,AQID//79"};
     for (size_t padding = 65440; padding < 65500; padding++) {
         for (size_t i = 0; i < COUNT_OF(spellings); i++) {
             const asset *asset = asset_of(open_formatted(
@@ -235,6 +236,26 @@ static void nodes_compose_and_only_the_scene_is_placed(void **state) {
     assert_placed(asset, 0, (float[]){0, -6, 0, 12, 2, 0, 0, 20, 0, 0, 4, 30});
 }
 
+static void offsets_that_cancel_keep_their_detail(void **state) {
+    (void)state;
+    const asset *asset = asset_of(
+        open_json(MESH ",'scenes':[{'nodes':[0]}],'nodes':["
+                       "{'children':[1],'matrix':[1,0,0,0, 0,1,0,0, 0,0,1,0, -6378137.01,0,0,1]},"
+                       "{'mesh':0,'translation':[6378137.13,0,0]}]"));
+    assert_placed(asset, 0, (float[]){1, 0, 0, 0.12F, 0, 1, 0, 0, 0, 0, 1, 0});
+}
+
+#define VISIBLE(value) "'extensions':{'KHR_node_visibility':{'visible':" value "}}"
+
+static void a_hidden_node_hides_all_below_it(void **state) {
+    (void)state;
+    const asset *asset = asset_of(open_json(
+        MESH ",'scenes':[{'nodes':[0]}],'nodes':[{'mesh':0,'children':[1]},"
+             "{'mesh':0,'children':[2]," VISIBLE("false") "},{'mesh':0," VISIBLE("true") "}]"));
+    assert_int_equal(asset->counts.instances, 1);
+    assert_int_equal(asset->placements.count, 1);
+}
+
 static void instances_and_skins_are_placed(void **state) {
     (void)state;
     glb *glb = glb_create();
@@ -249,13 +270,18 @@ static void instances_and_skins_are_placed(void **state) {
              glb_add(glb, "nodes",
                      "{\"mesh\":0,\"scale\":[2,2,2],\"extensions\":{\"EXT_mesh_gpu_instancing\""
                      ":{\"attributes\":{\"TRANSLATION\":0,\"ROTATION\":1}}}}"));
-    glb_root(glb, glb_add(glb, "nodes", "{\"mesh\":0,\"skin\":0,\"translation\":[99,99,99]}"));
+    // Its second primitive has no joints, and so goes where the node is.
+    glb_add(glb, "meshes",
+            "{\"primitives\":[{\"attributes\":{\"POSITION\":0,\"JOINTS_0\":1}},"
+            "{\"attributes\":{\"POSITION\":0}}]}");
+    glb_root(glb, glb_add(glb, "nodes", "{\"mesh\":1,\"skin\":0,\"translation\":[99,99,99]}"));
     glb_root(glb, glb_add(glb, "nodes", "{\"translation\":[0,7,0]}"));
     glb_add(glb, "skins", "{\"joints\":[2,0],\"inverseBindMatrices\":2}");
     const asset *asset = asset_of(open_glb(glb, NULL));
     assert_placed(asset, 0, (float[]){2, 0, 0, 2, 0, 2, 0, 4, 0, 0, 2, 6});
     assert_placed(asset, 1, (float[]){-2, 0, 0, 8, 0, -2, 0, 10, 0, 0, 2, 12});
     assert_placed(asset, 2, (float[]){2, 0, 0, -1, 0, 2, 0, 7, 0, 0, 2, 0});
+    assert_placed(asset, 3, (float[]){1, 0, 0, 99, 0, 1, 0, 99, 0, 0, 1, 99});
 }
 
 static void bounds_are_declared_or_measured(void **state) {
@@ -267,9 +293,11 @@ static void bounds_are_declared_or_measured(void **state) {
             "\"min\":[-128,0,0],\"max\":[0,127,0]}");
     add_mesh(glb, "\"POSITION\":0", "");
     add_mesh(glb, "\"POSITION\":0", "\"targets\":[{\"NORMAL\":0},{\"POSITION\":1}]");
+    add_mesh(glb, "\"POSITION\":0", "\"targets\":[{\"POSITION\":1},{\"POSITION\":1}]");
     const asset *asset = asset_of(open_glb(glb, NULL));
     assert_near((const float *)&asset->meshes.items[0].bounds, (float[]){-4, 2, 0, 1, 5, 3}, 6);
     assert_near((const float *)&asset->meshes.items[1].bounds, (float[]){-5, 2, 0, 1, 6, 3}, 6);
+    assert_near((const float *)&asset->meshes.items[2].bounds, (float[]){-6, 2, 0, 1, 7, 3}, 6);
     assert_int_equal(asset->attributes.items[3].morph_target, 2);
     assert_int_equal(asset_mesh_bytes(asset, &asset->meshes.items[1]), 24 + 8);
 }
@@ -418,6 +446,8 @@ int main(void) {
         cmocka_unit_test(odd_but_harmless_files_open),
         cmocka_unit_test(an_unknown_required_extension_is_named),
         cmocka_unit_test(nodes_compose_and_only_the_scene_is_placed),
+        cmocka_unit_test(offsets_that_cancel_keep_their_detail),
+        cmocka_unit_test(a_hidden_node_hides_all_below_it),
         cmocka_unit_test(instances_and_skins_are_placed),
         cmocka_unit_test(bounds_are_declared_or_measured),
         cmocka_unit_test(slots_decide_usage),

@@ -68,7 +68,7 @@ static source *open_base64(gltf *document, const json_uri *uri, const char *name
 }
 
 source *gltf_open_uri(gltf *document, const json_uri *uri, const char *name, berth_error *error) {
-    if (uri->text && strncmp(uri->text, "data:", 5) != 0)
+    if (uri->text && !json_is_data_uri(uri->text))
         return open_file(document, uri, error);
     source *bytes = NULL;
     if (uri->text)

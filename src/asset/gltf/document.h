@@ -106,8 +106,8 @@ typedef struct gltf_mesh {
 } gltf_mesh;
 
 typedef struct gltf_pose {
-    float translation[3], rotation[4], scale[3];
-    float matrix[16]; // by columns
+    double translation[3], rotation[4], scale[3];
+    double matrix[16]; // by columns
     bool has_matrix;
 } gltf_pose;
 
@@ -118,6 +118,7 @@ typedef struct gltf_instancing {
 typedef struct gltf_node {
     gltf_range children; // of `numbers`
     uint32_t mesh, skin;
+    bool visible;
     gltf_pose *pose; // under ASSET_PLACED
     gltf_instancing *instancing;
 } gltf_node;

@@ -10,7 +10,8 @@ typedef enum json_kind {
     JSON_U32,    // below UINT32_MAX, which is left to mean "absent"
     JSON_U64,
     JSON_FLOAT,
-    JSON_FLOATS, // an array, of which the first `count` are kept
+    JSON_FLOATS,  // an array, of which the first `count` are kept
+    JSON_DOUBLES, // likewise
     JSON_BOOL,
     JSON_TEXT, // const char *
     JSON_WORD, // uint8_t: a position in `words`, or that of their closing NULL
@@ -24,6 +25,9 @@ typedef struct json_uri {
     uint64_t offset, size; // of the payload; the offset is into the file
     bool present;
 } json_uri;
+
+// Whether `text`, which ends in a zero, has the data scheme.
+bool json_is_data_uri(const char *text);
 
 typedef struct json_visit {
     void *user;

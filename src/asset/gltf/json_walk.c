@@ -23,6 +23,7 @@ static const struct {
     [JSON_U64] = {TYPE_NUMBER, "a whole number from 0 to 2^53"},
     [JSON_FLOAT] = {TYPE_NUMBER, "a number"},
     [JSON_FLOATS] = {TYPE_ARRAY, "an array of numbers"},
+    [JSON_DOUBLES] = {TYPE_ARRAY, "an array of numbers"},
     [JSON_BOOL] = {TYPE_BOOL, "true or false"},
     [JSON_TEXT] = {TYPE_STRING, "a string"},
     [JSON_WORD] = {TYPE_STRING, "a string"},
@@ -120,8 +121,11 @@ static int on_number(void *context, const char *text, size_t length) {
     json_frame *frame = &walk->frames[walk->depth];
     if (walk->ignored_depth)
         return 1;
-    if (!frame->fields && frame->member->kind == JSON_FLOATS) {
-        if (frame->position < frame->member->count)
+    if (!frame->fields && kinds[frame->member->kind].type == TYPE_ARRAY) {
+        bool kept = frame->position < frame->member->count;
+        if (kept && frame->member->kind == JSON_DOUBLES)
+            ((double *)frame->record)[frame->position] = real_number(text);
+        else if (kept)
             ((float *)frame->record)[frame->position] = number_to_float(real_number(text));
         frame->position++;
         return 1;
@@ -144,12 +148,26 @@ static int on_number(void *context, const char *text, size_t length) {
     return 1;
 }
 
+// In any letter case. `start` is in lower case.
+static bool starts_with(const uint8_t *text, const char *start) {
+    for (; *start; text++, start++)
+        if ((*text >= 'A' && *text <= 'Z' ? *text + ('a' - 'A') : *text) != *start)
+            return false;
+    return true;
+}
+
+static const char scheme[] = "data:";
+
+bool json_is_data_uri(const char *text) {
+    return starts_with((const uint8_t *)text, scheme);
+}
+
 size_t json_base64_start(const uint8_t *text, size_t size) {
-    static const char scheme[] = "data:", encoding[] = ";base64";
+    static const char encoding[] = ";base64";
     const size_t least = sizeof scheme + sizeof encoding - 2;
     const uint8_t *comma = size > least ? memchr(text, ',', size) : NULL;
-    if (!comma || (size_t)(comma - text) < least || memcmp(text, scheme, sizeof scheme - 1) != 0 ||
-        memcmp(comma - (sizeof encoding - 1), encoding, sizeof encoding - 1) != 0)
+    if (!comma || (size_t)(comma - text) < least || !starts_with(text, scheme) ||
+        !starts_with(comma - (sizeof encoding - 1), encoding))
         return 0;
     return (size_t)(comma - text) + 1;
 }
@@ -253,7 +271,7 @@ static int on_array(void *context) {
     json_walk *walk = context;
     const json_frame *frame = &walk->frames[walk->depth];
     const json_field *field = next_field(walk, TYPE_ARRAY);
-    if (!field || field->kind != JSON_FLOATS)
+    if (!field || kinds[field->kind].type != TYPE_ARRAY)
         return descend(walk, NULL, field, field ? frame->record : NULL);
     if (!frame->fields)
         return refuse(walk, kinds[JSON_FLOAT].name);

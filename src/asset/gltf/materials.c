@@ -35,7 +35,7 @@ static uint32_t add_image(gltf *document, uint32_t index, berth_error *error) {
         return ASSET_NONE;
 
     const char *name = image->name;
-    if (image->uri.text && strncmp(image->uri.text, "data:", 5) != 0)
+    if (image->uri.text && !json_is_data_uri(image->uri.text))
         name = gltf_uri_path(document, &image->uri);
     else if (!name || !*name)
         name = arena_format(&document->passing, "image%u", index);

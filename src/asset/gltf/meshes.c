@@ -207,10 +207,9 @@ static bool find_bounds(mesh_builder *builder, const asset_mesh *mesh, const ass
     return true;
 }
 
-// The bounds of the mesh with any one of its morph targets fully applied.
+// The bounds of the mesh with each of its morph targets at any weight from 0 to 1.
 static bool bound_mesh(mesh_builder *builder, asset_mesh *mesh) {
     const asset *asset = builder->asset;
-    berth_box shifts = {0};
     for (uint32_t a = 0; a < mesh->attribute_count; a++) {
         const asset_attribute *attribute = &asset->attributes.items[mesh->first_attribute + a];
         if (attribute->semantic != BERTH_SEMANTIC_POSITION)
@@ -220,12 +219,10 @@ static bool bound_mesh(mesh_builder *builder, asset_mesh *mesh) {
             return false;
         if (a == 0)
             mesh->bounds = box;
-        else if (attribute->morph_target)
-            box_add_box(&shifts, &box);
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        mesh->bounds.min[axis] += shifts.min[axis];
-        mesh->bounds.max[axis] += shifts.max[axis];
+        for (int axis = 0; attribute->morph_target && axis < 3; axis++) {
+            mesh->bounds.min[axis] += MIN(box.min[axis], 0);
+            mesh->bounds.max[axis] += MAX(box.max[axis], 0);
+        }
     }
     return true;
 }

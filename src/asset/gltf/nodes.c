@@ -1,21 +1,22 @@
 // From the node hierarchy to placements.
+#include "asset/affine.h"
 #include "asset/gltf/data.h"
 #include "asset/runs.h"
 #include "base/arith.h"
-#include "base/space.h"
 
 #include <inttypes.h>
 
 enum {
     HAS_PARENT = 1,
-    IN_SCENE = 2
+    IN_SCENE = 2,
+    HIDDEN = 4,
 };
 
 typedef struct node_walk {
     gltf *document;
     uint8_t *flags;
-    uint32_t *order;         // every node, each after its parent
-    berth_transform *worlds; // under ASSET_PLACED
+    uint32_t *order; // every node, each after its parent
+    affine *worlds;  // under ASSET_PLACED
     berth_error *error;
 } node_walk;
 
@@ -51,8 +52,8 @@ static bool mark_nodes(node_walk *walk) {
     return true;
 }
 
-static berth_transform from_columns(const float matrix[16]) {
-    berth_transform transform;
+static affine from_columns(const double matrix[16]) {
+    affine transform;
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
             transform.m[row][column] = matrix[column * 4 + row];
@@ -62,17 +63,19 @@ static berth_transform from_columns(const float matrix[16]) {
 static void enqueue(node_walk *walk, size_t *count, uint32_t node, uint32_t parent) {
     walk->order[(*count)++] = node;
     if (parent != ASSET_NONE)
-        walk->flags[node] |= walk->flags[parent] & IN_SCENE;
+        walk->flags[node] |= walk->flags[parent] & (IN_SCENE | HIDDEN);
+    if (!walk->document->nodes.items[node].visible)
+        walk->flags[node] |= HIDDEN;
     if (!walk->worlds)
         return;
     const gltf_pose *pose = walk->document->nodes.items[node].pose;
-    berth_transform local = TRANSFORM_IDENTITY;
+    affine local = AFFINE_IDENTITY;
     if (pose)
         local = pose->has_matrix
                     ? from_columns(pose->matrix)
-                    : transform_from_parts(pose->translation, pose->rotation, pose->scale);
+                    : affine_from_parts(pose->translation, pose->rotation, pose->scale);
     walk->worlds[node] =
-        parent == ASSET_NONE ? local : transform_multiply(&walk->worlds[parent], &local);
+        parent == ASSET_NONE ? local : affine_multiply(&walk->worlds[parent], &local);
 }
 
 static bool order_nodes(node_walk *walk) {
@@ -90,11 +93,12 @@ static bool order_nodes(node_walk *walk) {
            fail(walk->error, BERTH_ERROR_CORRUPT, "the nodes form a cycle");
 }
 
-// The mesh of a node in the scene, or NULL.
+// The mesh of a visible node in the scene, or NULL.
 static const gltf_mesh *shown_mesh(const node_walk *walk, size_t node) {
     uint32_t mesh = walk->document->nodes.items[node].mesh;
-    return mesh != ASSET_NONE && walk->flags[node] & IN_SCENE ? &walk->document->meshes.items[mesh]
-                                                              : NULL;
+    return mesh != ASSET_NONE && (walk->flags[node] & (IN_SCENE | HIDDEN)) == IN_SCENE
+               ? &walk->document->meshes.items[mesh]
+               : NULL;
 }
 
 static bool count_copies(const node_walk *walk, const gltf_node *node, uint32_t *copies) {
@@ -139,21 +143,22 @@ static bool count_instances(node_walk *walk) {
                 *instances, limit);
 }
 
-// Where the elements of an accessor go, as floats.
-typedef struct float_sink {
-    float *first;
-    size_t stride; // in floats
-} float_sink;
+// Where the elements of an accessor go.
+typedef struct number_sink {
+    double *first;
+    size_t stride; // in numbers
+} number_sink;
 
-static void store_floats(void *user, const asset_stream *stream, const void *element, uint32_t at) {
-    const float_sink *sink = user;
+static void store_numbers(void *user, const asset_stream *stream, const void *element,
+                          uint32_t at) {
+    const number_sink *sink = user;
     for (uint32_t component = 0; component < stream->components; component++)
         sink->first[at * sink->stride + component] = run_value(stream, element, component);
 }
 
 // If the data is missing, the sink is left as it is and the asset is incomplete.
-static bool read_floats(node_walk *walk, uint32_t accessor, uint32_t components, uint32_t count,
-                        float_sink sink) {
+static bool read_numbers(node_walk *walk, uint32_t accessor, uint32_t components, uint32_t count,
+                         number_sink sink) {
     asset_stream stream;
     if (accessor == ASSET_NONE)
         return true;
@@ -167,26 +172,46 @@ static bool read_floats(node_walk *walk, uint32_t accessor, uint32_t components,
         (count < stream.count && !gltf_check_scan(walk->document, &stream, count, walk->error)))
         return false;
     berth_error cause;
-    if (gltf_scan_stream(walk->document, &stream, count, store_floats, &sink, &cause))
+    if (gltf_scan_stream(walk->document, &stream, count, store_numbers, &sink, &cause))
         return true;
     return cause.code != BERTH_ERROR_MEMORY
                ? asset_warn(walk->document->asset, BERTH_ACCURACY_INCOMPLETE, "%s", cause.message)
                : fail_memory(walk->error);
 }
 
-static bool place(node_walk *walk, const gltf_mesh *mesh, const berth_transform *transform) {
-    for (uint32_t i = 0; i < mesh->added.count; i++)
-        if (!asset_place(walk->document->asset, mesh->added.first + i, transform, walk->error))
+static bool has_joints(const asset *asset, uint32_t index) {
+    const asset_mesh *mesh = &asset->meshes.items[index];
+    for (uint32_t a = 0; a < mesh->attribute_count; a++)
+        if (asset->attributes.items[mesh->first_attribute + a].semantic == BERTH_SEMANTIC_JOINTS)
+            return true;
+    return false;
+}
+
+// Where a node puts its mesh.
+typedef struct stance {
+    affine world;
+    affine skinned; // in place of `world`, for the primitives that have joints
+    bool has_skin;
+} stance;
+
+static bool place(node_walk *walk, const gltf_mesh *mesh, const stance *at, const affine *local) {
+    asset *asset = walk->document->asset;
+    for (uint32_t i = mesh->added.first; i < mesh->added.first + mesh->added.count; i++) {
+        const affine *outer = at->has_skin && has_joints(asset, i) ? &at->skinned : &at->world;
+        affine world = local ? affine_multiply(outer, local) : *outer;
+        berth_transform transform = affine_round(&world);
+        if (!asset_place(asset, i, &transform, walk->error))
             return false;
+    }
     return true;
 }
 
 typedef struct instance {
-    float translation[3], rotation[4], scale[3];
+    double translation[3], rotation[4], scale[3];
 } instance;
 
 static bool place_copies(node_walk *walk, const gltf_node *node, const gltf_mesh *mesh,
-                         const berth_transform *world) {
+                         const stance *at) {
     uint32_t count;
     if (!count_copies(walk, node, &count))
         return false;
@@ -196,16 +221,16 @@ static bool place_copies(node_walk *walk, const gltf_node *node, const gltf_mesh
     for (uint32_t i = 0; i < count; i++)
         copies[i] = (instance){.rotation[3] = 1, .scale = {1, 1, 1}};
     const gltf_instancing *given = node->instancing;
-    const size_t stride = sizeof *copies / sizeof(float);
-    float *floats = (float *)copies;
-    bool placed = read_floats(walk, given->translation, 3, count, (float_sink){floats, stride}) &&
-                  read_floats(walk, given->rotation, 4, count, (float_sink){floats + 3, stride}) &&
-                  read_floats(walk, given->scale, 3, count, (float_sink){floats + 7, stride});
+    const size_t stride = sizeof *copies / sizeof(double);
+    double *numbers = (double *)copies;
+    bool placed =
+        read_numbers(walk, given->translation, 3, count, (number_sink){numbers, stride}) &&
+        read_numbers(walk, given->rotation, 4, count, (number_sink){numbers + 3, stride}) &&
+        read_numbers(walk, given->scale, 3, count, (number_sink){numbers + 7, stride});
     for (uint32_t i = 0; placed && i < count; i++) {
-        berth_transform local =
-            transform_from_parts(copies[i].translation, copies[i].rotation, copies[i].scale);
-        berth_transform transform = transform_multiply(world, &local);
-        placed = place(walk, mesh, &transform);
+        affine local =
+            affine_from_parts(copies[i].translation, copies[i].rotation, copies[i].scale);
+        placed = place(walk, mesh, at, &local);
     }
     mem_free(walk->document->host, copies);
     return placed;
@@ -213,17 +238,17 @@ static bool place_copies(node_walk *walk, const gltf_node *node, const gltf_mesh
 
 // glTF ignores a skinned node's own transform. The mesh is placed in its bind pose, as a whole,
 // where its first joint takes it.
-static bool pose_skin(node_walk *walk, uint32_t index, berth_transform *world) {
+static bool pose_skin(node_walk *walk, uint32_t index, affine *world) {
     const gltf *document = walk->document;
     if (!gltf_has(document, skins, index, walk->error))
         return false;
     const gltf_skin *skin = &document->skins.items[index];
-    float matrix[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
+    double matrix[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
     if (!gltf_has(document, nodes, skin->first_joint, walk->error) ||
-        !read_floats(walk, skin->inverse_binds, 16, 1, (float_sink){matrix, 16}))
+        !read_numbers(walk, skin->inverse_binds, 16, 1, (number_sink){matrix, 16}))
         return false;
-    berth_transform inverse_bind = from_columns(matrix);
-    *world = transform_multiply(&walk->worlds[skin->first_joint], &inverse_bind);
+    affine inverse_bind = from_columns(matrix);
+    *world = affine_multiply(&walk->worlds[skin->first_joint], &inverse_bind);
     return true;
 }
 
@@ -237,10 +262,10 @@ static bool place_nodes(node_walk *walk) {
         const gltf_mesh *mesh = shown_mesh(walk, n);
         if (!mesh || !mesh->added.count)
             continue;
-        berth_transform world = walk->worlds[n];
-        if ((node->skin != ASSET_NONE && !pose_skin(walk, node->skin, &world)) ||
-            !(node->instancing ? place_copies(walk, node, mesh, &world)
-                               : place(walk, mesh, &world)))
+        stance at = {walk->worlds[n], .has_skin = node->skin != ASSET_NONE};
+        if ((at.has_skin && !pose_skin(walk, node->skin, &at.skinned)) ||
+            !(node->instancing ? place_copies(walk, node, mesh, &at)
+                               : place(walk, mesh, &at, NULL)))
             return false;
     }
     return true;
@@ -253,7 +278,7 @@ bool gltf_place_meshes(gltf *document, berth_error *error) {
     node_walk walk = {.document = document,
                       .flags = mem_zalloc(host, count),
                       .order = mem_alloc(host, count * sizeof(uint32_t)),
-                      .worlds = placing ? mem_alloc(host, count * sizeof(berth_transform)) : NULL,
+                      .worlds = placing ? mem_alloc(host, count * sizeof(affine)) : NULL,
                       .error = error};
     bool placed = ((walk.flags && walk.order && (walk.worlds || !placing)) || fail_memory(error)) &&
                   mark_nodes(&walk) && order_nodes(&walk) && count_instances(&walk) &&

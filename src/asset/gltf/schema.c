@@ -62,6 +62,8 @@ static bool placing(const json_visit *visit) {
 #define VALUE(text, of, type, member) KEY(text), .kind = JSON_##of, .offset = offsetof(type, member)
 #define FLOATS(text, type, member) \
     VALUE(text, FLOATS, type, member), .count = sizeof((type *)0)->member / sizeof(float)
+#define DOUBLES(text, type, member) \
+    VALUE(text, DOUBLES, type, member), .count = sizeof((type *)0)->member / sizeof(double)
 #define OBJECT(text, table) KEY(text), .kind = JSON_OBJECT, .fields = (table)
 #define OBJECTS(text, table, adder) OBJECT(text, table), .list = true, .enter = (adder)
 #define NUMBERS(text, adder) KEY(text), .kind = JSON_U32, .list = true, .enter = (adder)
@@ -272,7 +274,7 @@ static const json_field mesh_fields[] = {
 
 // Nodes, skins and scenes.
 
-ADDER(add_node, nodes, (gltf_node){.mesh = NONE, .skin = NONE})
+ADDER(add_node, nodes, (gltf_node){.mesh = NONE, .skin = NONE, .visible = true})
 ADDER(add_skin, skins, (gltf_skin){NONE, NONE})
 ADDER(add_scene, scenes, (gltf_range){0})
 
@@ -311,13 +313,15 @@ static const json_field instancing_fields[] = {
 static const json_field node_fields[] = {
     {VALUE("mesh", U32, gltf_node, mesh)},
     {NUMBERS("children", add_child)},
-    {FLOATS("translation", gltf_pose, translation), .enter = enter_pose},
-    {FLOATS("rotation", gltf_pose, rotation), .enter = enter_pose},
-    {FLOATS("scale", gltf_pose, scale), .enter = enter_pose},
-    {FLOATS("matrix", gltf_pose, matrix), .enter = enter_pose},
+    {DOUBLES("translation", gltf_pose, translation), .enter = enter_pose},
+    {DOUBLES("rotation", gltf_pose, rotation), .enter = enter_pose},
+    {DOUBLES("scale", gltf_pose, scale), .enter = enter_pose},
+    {DOUBLES("matrix", gltf_pose, matrix), .enter = enter_pose},
     {VALUE("skin", U32, gltf_node, skin)},
-    {EXTENSIONS({OBJECT("EXT_mesh_gpu_instancing", TABLE({OBJECT("attributes", instancing_fields),
-                                                          .enter = enter_instancing}))})},
+    {EXTENSIONS(
+        {OBJECT("EXT_mesh_gpu_instancing",
+                TABLE({OBJECT("attributes", instancing_fields), .enter = enter_instancing}))},
+        {OBJECT("KHR_node_visibility", TABLE({VALUE("visible", BOOL, gltf_node, visible)}))})},
     {0},
 };
 
