@@ -80,7 +80,8 @@ static void fetch(const polygons *mesh, const uint32_t place[4], vertex *fetched
         if (channel->indices)
             index = index < channel->index_count ? channel->indices[index] : UINT32_MAX;
         uint32_t given = index < channel->value_count ? channel->width : 0;
-        float *value = fetched->values[c], missing = channel->semantic == BERTH_SEMANTIC_COLOR;
+        float *value = fetched->values[c],
+              missing = channel->semantic == BERTH_SEMANTIC_COLOR ? 1.0F : 0.0F;
         for (uint32_t i = 0; i < 4; i++)
             value[i] =
                 i < given ? number_to_float(channel->values[(size_t)index * given + i]) : missing;

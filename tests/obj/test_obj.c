@@ -96,8 +96,8 @@ static void every_spelling_gives_the_same_mesh(void **state) {
     (void)state;
     static const char *const spellings[] = {
         SQUARE "vt 0 0\nvt 1 0.25\nvn 0 0 1\nf 1/1/1 2/2/1 3/2/1 4/1/1\n",
-        "\xef\xbb\xbfv 0 0 0\r\n# C:\\models\\\r\n\tv\t1. +0 -0 1\r\n\r\nv 1e0 \\\r\n 1 0 # top\r\nv 0 1 -1.#IND00\r\n"
-        "vt 0\r\nvt 1 .25 0\r\nvn 0 0 1\r\ns off\r\nf -4/-2/-1 -3/-1/-1 \\\r\n-2/2/1 4/1/1 # last",
+        ("\xef\xbb\xbfv 0 0 0\r\n# C:\\models\\\r\n\tv\t1. +0 -0 1\r\n\r\nv 1e0 \\\r\n 1 0 # top\r\nv 0 1 -1.#IND00\r\n"
+         "vt 0\r\nvt 1 .25 0\r\nvn 0 0 1\r\ns off\r\nf -4/-2/-1 -3/-1/-1 \\\r\n-2/2/1 4/1/1 # last"),
         "f 1/1/1 2/2/1 3/2/1 4/1/1\rv 0 0 0\rv 1 0 0\rv 1 1 0\rv 0 1 0\rvt 0 0\rvt 1 0.25\rvn 0 0 1\r",
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {

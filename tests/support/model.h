@@ -30,7 +30,7 @@ typedef struct model_mesh {
 } model_mesh;
 
 // Also checks the mesh against its cost, its scratch estimate and its bounds.
-model_mesh model_decode(const asset *asset, uint32_t mesh);
+model_mesh model_decode(const asset *asset, uint32_t number);
 
 // The sum of the triangles' areas, and of their normals scaled by area.
 double model_area(const model_mesh *mesh, double facing[3]);

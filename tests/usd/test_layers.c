@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void expect_strip(const asset *scene, const char *format) {
     assert_string_equal(scene->format, format);
@@ -29,6 +30,17 @@ static void crates_of_each_version(void **state) {
                       BERTH_ERROR_UNSUPPORTED, "crate version 0.99.0 is newer");
         free(crate.bytes);
     }
+}
+
+static void a_crate_is_read_by_range(void **state) {
+    (void)state;
+    encoded crate = crate_of_strip(8);
+    const char *path = model_write_bytes("long.usdc", crate.bytes, crate.size);
+    free(crate.bytes);
+    require(truncate(path, 64 * BERTH_MIB) == 0);
+    model_allocator()->peak_bytes = 0;
+    assert_int_equal(model_open(path)->counts.meshes, 2);
+    assert_in_range(model_allocator()->peak_bytes, 1, 128 * BERTH_KIB);
 }
 
 static void packages(void **state) {
@@ -161,9 +173,13 @@ static void a_count_past_the_ratio(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        MODEL_TEST(crates_of_each_version),        MODEL_TEST(packages),
-        MODEL_TEST(text_as_people_write_it),       MODEL_TEST(bad_text_names_the_line),
-        MODEL_TEST(large_arrays_are_only_located), MODEL_TEST(limits),
+        MODEL_TEST(crates_of_each_version),
+        MODEL_TEST(a_crate_is_read_by_range),
+        MODEL_TEST(packages),
+        MODEL_TEST(text_as_people_write_it),
+        MODEL_TEST(bad_text_names_the_line),
+        MODEL_TEST(large_arrays_are_only_located),
+        MODEL_TEST(limits),
         MODEL_TEST(a_count_past_the_ratio),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,10 +5,16 @@
 
 #include <string.h>
 
+// Growth, by the kind of format.
 enum {
+    FLAT = 8, // a plain list of vertices or facets
     TEXT = 12,
     BINARY = 24,
-    COMPRESSED = 80,
+    FBX = 32,
+    COMPRESSED = 128,
+};
+
+enum {
     LONGEST_HEADER = 64 << 10,
     TAIL_BYTES = 4 << 10,
 };
@@ -17,20 +23,20 @@ static const struct {
     const char *signature;
     assimp_format format;
 } signed_formats[] = {
-    {"Kaydara FBX Binary", {"fbx", COMPRESSED}},
-    {"; FBX", {"fbx", TEXT}},
-    {"ply\n", {"ply", BINARY}},
-    {"ply\r", {"ply", BINARY}},
+    {"Kaydara FBX Binary", {"fbx", FBX}},
+    {"; FBX", {"fbx", FBX}},
+    {"ply\n", {"ply", FLAT}},
+    {"ply\r", {"ply", FLAT}},
 };
 
 // Not glTF, USD or OBJ, which have readers of their own.
 static const assimp_format named_formats[] = {
     {"3ds", BINARY}, {"3mf", COMPRESSED}, {"ac", TEXT},        {"amf", TEXT},     {"ase", TEXT},
-    {"b3d", BINARY}, {"blend", BINARY},   {"cob", BINARY},     {"dae", BINARY},   {"dxf", TEXT},
-    {"fbx", TEXT},   {"ifc", COMPRESSED}, {"iqm", BINARY},     {"irrmesh", TEXT}, {"lwo", BINARY},
+    {"b3d", BINARY}, {"blend", BINARY},   {"cob", BINARY},     {"dae", TEXT},     {"dxf", TEXT},
+    {"fbx", FBX},    {"ifc", COMPRESSED}, {"iqm", BINARY},     {"irrmesh", TEXT}, {"lwo", BINARY},
     {"lws", TEXT},   {"lxo", BINARY},     {"md2", BINARY},     {"md3", BINARY},   {"md5mesh", TEXT},
-    {"mdl", BINARY}, {"ms3d", BINARY},    {"off", TEXT},       {"ogex", TEXT},    {"ply", BINARY},
-    {"pmx", BINARY}, {"smd", TEXT},       {"stl", TEXT},       {"x", BINARY},     {"x3d", BINARY},
+    {"mdl", BINARY}, {"ms3d", BINARY},    {"off", TEXT},       {"ogex", TEXT},    {"ply", FLAT},
+    {"pmx", BINARY}, {"smd", TEXT},       {"stl", FLAT},       {"x", BINARY},     {"x3d", BINARY},
     {"xgl", TEXT},   {"zae", COMPRESSED}, {"zgl", COMPRESSED},
 };
 

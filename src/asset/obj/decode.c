@@ -65,17 +65,17 @@ static uint64_t window_capacity(const obj_file *file, const obj_mesh *mesh) {
     return MAX(MIN(OBJ_WINDOW_BYTES, (uint64_t)mesh->corners * 64 + 4096), file->longest_line + 2);
 }
 
-uint64_t obj_scratch_bytes(const asset *asset, const asset_mesh *added) {
+uint64_t obj_scratch_bytes(const asset *asset, const asset_mesh *mesh) {
     const obj_file *file = asset->importer_state;
-    const obj_mesh *mesh = &file->meshes.items[added->origin];
-    uint64_t positions = most_entries(mesh, OBJ_POSITIONS);
-    uint64_t bytes = window_bytes(asset->source, window_capacity(file, mesh)) +
-                     polygons_scratch_bytes(positions, mesh->corners, mesh->largest_face, true) +
-                     (mesh->faces + file->colors * positions * 3) * 4 + 2 * MEM_OVERHEAD;
+    const obj_mesh *faces = &file->meshes.items[mesh->origin];
+    uint64_t positions = most_entries(faces, OBJ_POSITIONS);
+    uint64_t bytes = window_bytes(asset->source, window_capacity(file, faces)) +
+                     polygons_scratch_bytes(positions, faces->corners, faces->largest_face, true) +
+                     (faces->faces + file->colors * positions * 3) * 4 + 2 * MEM_OVERHEAD;
     for (obj_list list = 0; list < OBJ_LIST_COUNT; list++)
-        if (wants(mesh, list))
-            bytes += (mesh->corners + most_entries(mesh, list) * width_of(list)) * 4 +
-                     div_up(span_of(mesh, list), 32) * sizeof(used_word) + 3 * MEM_OVERHEAD;
+        if (wants(faces, list))
+            bytes += (faces->corners + most_entries(faces, list) * width_of(list)) * 4 +
+                     div_up(span_of(faces, list), 32) * sizeof(used_word) + 3 * MEM_OVERHEAD;
     return bytes;
 }
 

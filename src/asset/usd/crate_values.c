@@ -263,10 +263,8 @@ const usd_value *crate_value(crate *crate, uint64_t representation) {
         return known->pointer;
     const usd_value *value = read_value(crate, representation);
     map_value *slot =
-        map_insert(crate->store->host, &crate->values, &representation, sizeof representation);
+        usd_slot(crate->store, &crate->values, &representation, sizeof representation);
     if (slot)
         slot->pointer = (void *)value;
-    else
-        usd_fail_memory(crate->store);
     return value;
 }

@@ -113,13 +113,13 @@ const usd_division *usd_divide(usd_geometry *geometry, const usd_prim *mesh,
         (void)usd_push(store, &values, usd_has_numbers(value, 1) ? value : NULL);
     }
     const usd_division *division = NULL;
-    if (!store->failed && values.items[0] && values.items[1] &&
+    if (values.count >= COUNT_OF(names) && !store->failed && values.items[0] && values.items[1] &&
         array_of(stage, mesh, "points", 3)) {
-        map_value *slot = map_insert(store->host, &geometry->divisions, values.items,
-                                     values.count * sizeof *values.items);
+        map_value *slot = usd_slot(store, &geometry->divisions, values.items,
+                                   values.count * sizeof *values.items);
         if (slot && !slot->pointer)
             slot->pointer = make_division(geometry, mesh, &values);
-        division = slot || usd_fail_memory(store) ? slot->pointer : NULL;
+        division = slot ? slot->pointer : NULL;
     }
     array_free(store->host, &values);
     return division && division->corners && !store->failed ? division : NULL;
@@ -192,8 +192,6 @@ static void add_primvars(usd_geometry *geometry, const usd_prim *mesh, const usd
     usd_stage *stage = geometry->stage;
     usd_store *store = stage->store;
     usd_names primvars = usd_property_names(stage, mesh, "primvars:");
-    recipe->primvars[recipe->primvar_count++] = (usd_primvar){
-        array_of(stage, mesh, "points", 3), NULL, BERTH_SEMANTIC_POSITION, RATE_POINT};
     if (!add_primvar(stage, mesh, recipe, BERTH_SEMANTIC_NORMAL, "primvars:normals"))
         add_primvar(stage, mesh, recipe, BERTH_SEMANTIC_NORMAL, "normals");
     for (uint32_t set = 0; set < MAX(finish->primvars.uv_set_count, 1); set++) {
@@ -215,7 +213,8 @@ static void add_primvars(usd_geometry *geometry, const usd_prim *mesh, const usd
 }
 
 // The extent that the file states, as other readers take it; failing that, the points are read.
-static bool find_bounds(usd_geometry *geometry, const usd_prim *mesh, berth_box *bounds) {
+static bool find_bounds(usd_geometry *geometry, const usd_prim *mesh, const usd_value *points,
+                        berth_box *bounds) {
     usd_store *store = geometry->stage->store;
     const usd_value *extent = usd_attribute(geometry->stage, mesh, "extent");
     const double *corners = usd_value_numbers(extent, 3);
@@ -228,7 +227,6 @@ static bool find_bounds(usd_geometry *geometry, const usd_prim *mesh, berth_box 
                     bounds->min[2] == bounds->max[2];
     if (!box_is_empty(bounds) && !is_point)
         return true;
-    const usd_value *points = array_of(geometry->stage, mesh, "points", 3);
     map_value *slot = usd_pair_slot(store, &geometry->bounds, points, NULL);
     if (slot && !slot->pointer && usd_spend(store, points->count / USD_VISITS_PER_STEP)) {
         berth_error cause;
@@ -257,21 +255,19 @@ static uint32_t add_recipe(usd_geometry *geometry, usd_recipe recipe) {
 static uint32_t add_mesh(usd_geometry *geometry, const usd_prim *prim, const usd_recipe *recipe,
                          whole_mesh *mesh) {
     usd_store *store = geometry->stage->store;
-    map_value *twin = map_insert(store->host, &geometry->twins, recipe, sizeof *recipe);
-    if (!twin) {
-        usd_fail_memory(store);
+    map_value *twin = usd_slot(store, &geometry->twins, recipe, sizeof *recipe);
+    if (!twin)
         return ASSET_NONE;
-    }
     mesh->has_twin = twin->number;
     mesh->twin = mesh->has_twin ? (uint32_t)twin->number - 1 : (uint32_t)store->asset->meshes.count;
     uint64_t key[] = {(uintptr_t)prim->path, (uint64_t)mesh->twin << 32 | mesh->material};
-    map_value *same = map_insert(store->host, &geometry->meshes, key, sizeof key);
+    map_value *same = usd_slot(store, &geometry->meshes, key, sizeof key);
     if (same && same->number)
         return (uint32_t)same->number - 1;
     mesh->name = prim->path->name;
     mesh->origin = mesh->has_twin ? store->asset->meshes.items[mesh->twin].origin
                                   : add_recipe(geometry, *recipe);
-    if (!(same || usd_fail_memory(store)) || !usd_spend(store, mesh->has_twin ? 2 : 8))
+    if (!same || !usd_spend(store, mesh->has_twin ? 2 : 8))
         return ASSET_NONE;
     uint32_t added = asset_add_whole_mesh(store->asset, mesh, store->error);
     if (usd_check(store, added != ASSET_NONE)) {
@@ -290,8 +286,10 @@ uint32_t usd_add_part(usd_geometry *geometry, const usd_prim *mesh, const usd_di
         (void)usd_fail(stage->store, BERTH_ERROR_LIMIT, "%s has more than 2^32 indices",
                        usd_path_text(stage->store, mesh->path));
     whole_mesh added = {.index_count = (uint32_t)size->indices, .material = finish->material};
-    if (!size->indices || stage->store->failed ||
-        (asset->options.depth == ASSET_PLACED && !find_bounds(geometry, mesh, &added.bounds)))
+    const usd_value *points = array_of(stage, mesh, "points", 3);
+    if (!points || !size->indices || stage->store->failed ||
+        (asset->options.depth == ASSET_PLACED &&
+         !find_bounds(geometry, mesh, points, &added.bounds)))
         return ASSET_NONE;
 
     usd_recipe recipe;
@@ -301,6 +299,8 @@ uint32_t usd_add_part(usd_geometry *geometry, const usd_prim *mesh, const usd_di
     recipe.corners = (uint32_t)size->corners;
     recipe.largest_face = size->largest_face;
     recipe.clockwise = usd_is(usd_attribute_name(stage, mesh, "orientation"), "leftHanded");
+    recipe.primvars[recipe.primvar_count++] =
+        (usd_primvar){points, NULL, BERTH_SEMANTIC_POSITION, RATE_POINT};
     add_primvars(geometry, mesh, finish, &recipe);
     bool splits_points = false;
     for (uint32_t i = 0; i < recipe.primvar_count; i++) {
@@ -310,11 +310,10 @@ uint32_t usd_add_part(usd_geometry *geometry, const usd_prim *mesh, const usd_di
         added.uv_sets += primvar->semantic == BERTH_SEMANTIC_TEXCOORD;
         added.colors |= primvar->semantic == BERTH_SEMANTIC_COLOR;
     }
-    uint32_t points = recipe.primvars[0].values->count;
     recipe.weld = splits_points || size->corners < division->corners;
     recipe.most_vertices = splits_points ? recipe.corners
-                           : recipe.weld ? MIN(points, recipe.corners)
-                                         : points;
+                           : recipe.weld ? MIN(points->count, recipe.corners)
+                                         : points->count;
     added.vertex_count = recipe.most_vertices;
     if (recipe.weld)
         asset->accuracy = MAX(asset->accuracy, BERTH_ACCURACY_UPPER_BOUND);

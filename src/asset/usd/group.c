@@ -49,8 +49,8 @@ static const usd_value *per_instance(usd_stage *stage, const usd_prim *prim, con
 }
 
 static void set_state(usd_store *store, instancer_arrays *arrays, double id, instance_state state) {
-    map_value *slot = map_insert(store->host, &arrays->states, &id, sizeof id);
-    if (slot || usd_fail_memory(store))
+    map_value *slot = usd_slot(store, &arrays->states, &id, sizeof id);
+    if (slot)
         slot->number = state;
 }
 

@@ -12,7 +12,7 @@ enum {
 
 // The next character, or zero at the end.
 static char peek(window *in, size_t ahead) {
-    return window_hold(in, ahead + 1) ? in->at[ahead] : 0;
+    return (char)(window_hold(in, ahead + 1) ? in->at[ahead] : 0);
 }
 
 // Lines are counted only when there is something to report.
@@ -178,11 +178,11 @@ void usda_next(usda_lexer *lexer) {
         read_number(in, &lexer->number);
     } else if (first == '"' || first == '\'' || first == '@' || first == '<') {
         lexer->token = first == '<' ? TOKEN_PATH : first == '@' ? TOKEN_ASSET : TOKEN_STRING;
-        read_quoted(lexer, first == '<' ? '>' : first);
+        read_quoted(lexer, (char)(first == '<' ? '>' : first));
     } else if (!first && window_held(in)) {
         usda_expected(lexer, "text, not a zero byte");
     } else {
-        lexer->token = first;
+        lexer->token = (unsigned char)first;
         in->at += first != 0;
     }
     if (in->failed || lexer->store->failed)

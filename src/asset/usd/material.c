@@ -220,11 +220,9 @@ uint32_t usd_plain_material(usd_materials *materials, const usd_value *color,
     float key[5] = {1, 1, 1, 1, double_sided};
     read_factor(materials->stage, &(input){{.value = color}}, 0, 3, key);
     read_factor(materials->stage, &(input){{.value = opacity}}, 0, 1, key + 3);
-    map_value *slot = map_insert(store->host, &materials->plain, key, sizeof key);
-    if (!slot) {
-        usd_fail_memory(store);
+    map_value *slot = usd_slot(store, &materials->plain, key, sizeof key);
+    if (!slot)
         return ASSET_NONE;
-    }
     if (!slot->number) {
         berth_material material = asset_default_material();
         material.name = "displayColor";

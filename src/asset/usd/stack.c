@@ -4,12 +4,14 @@
 #include "asset/file_name.h"
 #include "base/arith.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
-    CRATE_WINDOW = 4 << 10, // small, since a crate's values lie between its large arrays
+    CRATE_WINDOW = 4 << 10,     // small, since a crate's values lie between its large arrays
+    DEFLATE_HISTORY = 32 << 10, // what only the reader of a deflated source holds
     TEXT_WINDOW = 64 << 10,
-    LONGEST_REFERENCE = 4096
+    LONGEST_REFERENCE = 8192
 };
 
 typedef ARRAY(const usd_layer *) layer_list;
@@ -52,7 +54,7 @@ static bool open_content(usd_store *store, usd_layer *layer, window *in, berth_e
 static void parse_content(usd_store *store, usd_layer *layer, window *in) {
     layer->crate = starts_with(in, "PXR-USDC");
     // A crate is read to and fro, which a deflated stream could only do by starting over.
-    bool whole = layer->crate && source_reader_bytes(layer->file);
+    bool whole = layer->crate && source_reader_bytes(layer->file) >= DEFLATE_HISTORY;
     if (whole || !layer->crate)
         window_hold(in, whole ? (size_t)in->limit : TEXT_WINDOW);
     window_skip_mark(in);
@@ -116,10 +118,8 @@ const char *usd_anchor(usd_store *store, const usd_layer *from, const char *refe
         }
     }
     char text[LONGEST_REFERENCE];
-    size_t length = MIN(strlen(reference), sizeof text / 2), start = sat_sub(kept, sizeof text / 2);
-    memcpy(text, from->folder + start, kept - start);
-    memcpy(text + kept - start, reference, length);
-    return usd_intern(store, text, kept - start + length);
+    snprintf(text, sizeof text, "%.*s%s", (int)kept, from->folder, reference);
+    return usd_intern(store, text, strlen(text));
 }
 
 // The store's layers are filed by what was written to name them, and by the bytes that they are.

@@ -132,10 +132,10 @@ static const usd_prim *find_prototype(usd_stage *stage, usd_prim *prim) {
     const usd_prim *prototype = NULL;
     if (usd_push(store, &key, (instance_arc){.kind = hash_selections(store, prim)})) {
         map_value *slot =
-            map_insert(store->host, &stage->prototypes, key.items, key.count * sizeof *key.items);
+            usd_slot(store, &stage->prototypes, key.items, key.count * sizeof *key.items);
         if (slot && !slot->pointer)
             slot->pointer = make_prototype(stage, prim);
-        prototype = slot || usd_fail_memory(store) ? slot->pointer : NULL;
+        prototype = slot ? slot->pointer : NULL;
     }
     array_free(store->host, &order);
     array_free(store->host, &key);

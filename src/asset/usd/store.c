@@ -77,12 +77,16 @@ void *usd_pair_find(const map *map, const void *first, const void *second) {
     return found ? found->pointer : NULL;
 }
 
-map_value *usd_pair_slot(usd_store *store, map *map, const void *first, const void *second) {
-    const void *key[] = {first, second};
-    map_value *slot = map_insert(store->host, map, key, sizeof key);
+map_value *usd_slot(usd_store *store, map *map, const void *key, size_t size) {
+    map_value *slot = map_insert(store->host, map, key, size);
     if (!slot)
         usd_fail_memory(store);
     return slot;
+}
+
+map_value *usd_pair_slot(usd_store *store, map *map, const void *first, const void *second) {
+    const void *key[] = {first, second};
+    return usd_slot(store, map, key, sizeof key);
 }
 
 const char *usd_intern(usd_store *store, const char *text, size_t length) {

@@ -71,7 +71,10 @@ void *usd_copy(usd_store *store, const void *bytes, uint64_t size);
 #define usd_push(store, array, ...) \
     (array_push((store)->host, array, __VA_ARGS__) || usd_fail_memory(store))
 
-// Maps whose keys are two pointers. The slot is NULL on failure.
+// As map_insert. NULL on failure.
+map_value *usd_slot(usd_store *store, map *map, const void *key, size_t size);
+
+// For maps whose keys are two pointers.
 void *usd_pair_find(const map *map, const void *first, const void *second);
 map_value *usd_pair_slot(usd_store *store, map *map, const void *first, const void *second);
 

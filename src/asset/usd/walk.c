@@ -194,11 +194,9 @@ static const usd_group *group_of(walk *walk, const usd_prim *prim, bool with_pri
     usd_store *store = walk->store;
     group_key key = {.prim = prim, .looks = state->looks, .with_prim = with_prim};
     usd_settle_rules(&walk->bindings, state->binder, instance, key.rules);
-    map_value *slot = map_insert(store->host, &walk->groups, &key, sizeof key);
-    if (!slot) {
-        usd_fail_memory(store);
+    map_value *slot = usd_slot(store, &walk->groups, &key, sizeof key);
+    if (!slot)
         return NULL;
-    }
     usd_group *group = slot->pointer;
     if (group && !group->finished)
         usd_warn(store, BERTH_ACCURACY_INCOMPLETE, "%s is a prototype of itself: the cycle is cut",
