@@ -16,6 +16,7 @@ static const char *const usages[] = {
     [BERTH_USAGE_DATA] = "data",
     [BERTH_USAGE_NORMAL] = "normal",
     [BERTH_USAGE_CUTOUT] = "cutout",
+    [BERTH_USAGE_OPAQUE_COLOR] = "opaque-color",
     NULL,
 };
 

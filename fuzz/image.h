@@ -36,7 +36,7 @@ static inline bool decode_image(berth_files *files, const char *path, void *user
     if (!berth_image_probe(files, path, &desc, &info, error))
         return false;
     // The picture's size chooses among the ways of delivering it.
-    desc.usage = (berth_usage)(info.height % 4);
+    desc.usage = (berth_usage)(info.height % (BERTH_USAGE_OPAQUE_COLOR + 1));
     desc.premultiply = info.width % 5 == 0;
     desc.first_level = info.width % 3 / 2;
     if (!berth_image_probe(files, path, &desc, &info, error) ||

@@ -5,13 +5,15 @@
 #include "cost.h"
 #include "files.h"
 
-// Decides how mips are filtered, and whether a texture is sRGB where its file does not say. It
-// never changes the full-size level.
+// Decides how mips are filtered, and whether a texture is sRGB where its file does not say. The
+// full-size level is the file's own pixels, unless premultiplied.
 typedef enum berth_usage {
     BERTH_USAGE_COLOR,  // sRGB: averaged in linear light, weighted by alpha
     BERTH_USAGE_DATA,   // each channel averaged by itself
     BERTH_USAGE_NORMAL, // RGB kept at unit length
     BERTH_USAGE_CUTOUT, // as colour, with alpha scaled so that the cutoff covers the same share
+    // sRGB whose alpha is data, not opacity: it neither weights the mips nor premultiplies.
+    BERTH_USAGE_OPAQUE_COLOR,
 } berth_usage;
 
 typedef struct berth_image_desc {

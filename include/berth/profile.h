@@ -28,7 +28,7 @@ typedef enum berth_preset {
     BERTH_PRESET_COMBINED_STREAMING,
 } berth_preset;
 
-// The thresholds of classification.
+// The thresholds of classification. Each comment starts with the default.
 typedef struct berth_rules {
     uint32_t monolithic_meshes; // 2: at most this many is monolithic
     uint32_t dominance_percent; // 75
@@ -38,12 +38,14 @@ typedef struct berth_rules {
     uint64_t texture_bytes;     // 32 MiB: and so do textures above this
 } berth_rules;
 
+// What streams by camera, as opposed to being loaded whole.
 typedef struct berth_policy {
     bool stream_geometry, stream_textures;
-    bool user_forced;
+    bool user_forced;     // by a preset other than auto
     char reasons[2][160]; // for geometry, then for textures
 } berth_policy;
 
+// A named budget and target to profile against.
 typedef struct berth_device {
     const char *name;
     uint64_t gpu_budget;
@@ -94,6 +96,7 @@ typedef struct berth_profile {
     const char *name;
     const char *format;
     uint64_t file_bytes; // with every file that it refers to
+    // A glTF primitive is a mesh. `instances` counts placements; the others count each mesh once.
     uint64_t meshes, instances, vertices, triangles, materials;
     uint64_t geometry_bytes, texture_bytes, largest_mesh_bytes;
     const char *largest_mesh;      // its name, perhaps empty
@@ -134,9 +137,9 @@ BERTH_API bool berth_read_stored_image(berth_stored_image *image, uint64_t offse
 // What a host knows of a mesh that it parsed itself.
 typedef struct berth_mesh_summary {
     uint64_t vertices;
-    uint32_t stride;     // 48
-    uint64_t indices;    // three a vertex
-    uint32_t index_size; // 4
+    uint32_t stride;     // in bytes; 0 is estimated as 48
+    uint64_t indices;    // 0 is estimated as three a vertex
+    uint32_t index_size; // in bytes; 4
     bool unindexed;
 } berth_mesh_summary;
 

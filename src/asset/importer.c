@@ -153,17 +153,13 @@ uint32_t asset_add_image_file(asset *asset, source *from, const char *reference,
     return image;
 }
 
-static bool is_colored(berth_usage usage) {
-    return usage == BERTH_USAGE_COLOR || usage == BERTH_USAGE_CUTOUT;
-}
-
 uint32_t asset_add_texture(asset *asset, asset_texture texture, berth_error *error) {
     // Usages that give the same mips are one texture. Colour stays apart from data, since a scene
     // may be premultiplied.
     const asset_image *image = &asset->images.items[texture.image];
     berth_usage plain =
         image->source ? image_plain_usage(&image->header, texture.usage) : texture.usage;
-    if (is_colored(plain) == is_colored(texture.usage))
+    if (usage_is_color(plain) == usage_is_color(texture.usage))
         texture.usage = plain;
     if (texture.usage != BERTH_USAGE_CUTOUT)
         texture.alpha_cutoff = 0;

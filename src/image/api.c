@@ -17,7 +17,7 @@ static size_t band_capacity(const image_header *header, const berth_image_desc *
 
 static bool settle_desc(const berth_image_desc *given, berth_image_desc *desc, berth_error *error) {
     *desc = given ? *given : (berth_image_desc){0};
-    return (unsigned)desc->usage <= BERTH_USAGE_CUTOUT ||
+    return (unsigned)desc->usage <= BERTH_USAGE_OPAQUE_COLOR ||
            fail(error, BERTH_ERROR_ARGUMENT, "%d is not a usage", (int)desc->usage);
 }
 
@@ -40,7 +40,7 @@ bool berth_image_probe(berth_files *files, const char *path, const berth_image_d
             .orientation = header.orientation,
             .shape = shape,
             .premultiplied =
-                header.premultiplied || (desc.premultiply && usage_is_color(desc.usage)),
+                header.premultiplied || (desc.premultiply && usage_has_opacity(desc.usage)),
             .gpu_bytes = berth_shape_bytes(shape),
             .scratch_bytes = image_scratch_bytes(entry.source, &header, &desc) +
                              band_capacity(&header, &desc) + CACHE_LINE + MEM_OVERHEAD,

@@ -105,6 +105,8 @@ berth_usage image_plain_usage(const image_header *header, berth_usage usage) {
     if (filtered &&
         (usage == BERTH_USAGE_NORMAL || (usage == BERTH_USAGE_CUTOUT && !header->opaque)))
         return usage;
+    if (usage == BERTH_USAGE_OPAQUE_COLOR && !header->opaque)
+        return usage;
     // Whatever Basis is transcoded to has an sRGB form, so the target does not matter.
     return full_shape(header, &(berth_image_desc){usage}).srgb ? BERTH_USAGE_COLOR
                                                                : BERTH_USAGE_DATA;
@@ -133,20 +135,26 @@ static uint8_t cutoff_code(float cutoff) {
     return (uint8_t)MIN(MAX(code, 1), 255);
 }
 
+static mip_filter choose_filter(const image_header *header, berth_usage usage, bool srgb) {
+    if (usage == BERTH_USAGE_NORMAL)
+        return FILTER_NORMAL;
+    if (!srgb)
+        return FILTER_DATA;
+    return usage_has_opacity(usage) || header->opaque ? FILTER_COLOR : FILTER_LIGHT;
+}
+
 // A texture that is passed through has a plan too, for its levels and premultiplying.
 static chain_plan make_plan(const image_header *header, const berth_image_desc *desc) {
     berth_shape full = full_shape(header, desc);
     uint64_t first = (uint64_t)top_level(full, &desc->target) + desc->first_level;
-    bool has_alpha = usage_is_color(desc->usage) && !header->opaque;
+    bool has_alpha = usage_has_opacity(desc->usage) && !header->opaque;
 
     chain_plan plan = {
         .width = header->width,
         .height = header->height,
         .first = (uint32_t)MIN(first, full.levels - 1),
         .format = full.format,
-        .style = {.filter = desc->usage == BERTH_USAGE_NORMAL ? FILTER_NORMAL
-                            : full.srgb                       ? FILTER_COLOR
-                                                              : FILTER_DATA,
+        .style = {.filter = choose_filter(header, desc->usage, full.srgb),
                   .planes = !header->opaque ? 4
                             : header->grey  ? 1
                                             : 3,

@@ -29,8 +29,12 @@ typedef struct image_header {
     };
 } image_header;
 
-static inline bool usage_is_color(berth_usage usage) {
+static inline bool usage_has_opacity(berth_usage usage) {
     return usage == BERTH_USAGE_COLOR || usage == BERTH_USAGE_CUTOUT;
+}
+
+static inline bool usage_is_color(berth_usage usage) {
+    return usage_has_opacity(usage) || usage == BERTH_USAGE_OPAQUE_COLOR;
 }
 
 // The bytes that image_recognise wants to see, if the file has that many.

@@ -31,7 +31,7 @@ static bool add_region(void *user, const berth_region *region) {
 }
 
 static void decode(const char *path) {
-    for (berth_usage usage = BERTH_USAGE_COLOR; usage <= BERTH_USAGE_CUTOUT; usage++) {
+    for (berth_usage usage = BERTH_USAGE_COLOR; usage <= BERTH_USAGE_OPAQUE_COLOR; usage++) {
         uint64_t sum = 0;
         CHECK(berth_image_decode(NULL, path, &(berth_image_desc){usage}, add_region, &sum, &error));
         printf("%s, usage %d: %" PRIx64 "\n", path, (int)usage, sum);

@@ -316,7 +316,9 @@ static void slots_decide_usage(void **state) {
         berth_usage usage;
         berth_role role;
     } cases[] = {
-        {"'pbrMetallicRoughness':{'baseColorTexture':%s}", BERTH_USAGE_COLOR,
+        {"'pbrMetallicRoughness':{'baseColorTexture':%s}", BERTH_USAGE_OPAQUE_COLOR,
+         BERTH_ROLE_BASE_COLOR},
+        {"'pbrMetallicRoughness':{'baseColorTexture':%s},'alphaMode':'BLEND'", BERTH_USAGE_COLOR,
          BERTH_ROLE_BASE_COLOR},
         {"'pbrMetallicRoughness':{'baseColorTexture':%s},'alphaMode':'MASK'", BERTH_USAGE_CUTOUT,
          BERTH_ROLE_BASE_COLOR},
@@ -324,12 +326,13 @@ static void slots_decide_usage(void **state) {
          BERTH_ROLE_METALLIC_ROUGHNESS},
         {"'normalTexture':%s", BERTH_USAGE_NORMAL, BERTH_ROLE_NORMAL},
         {"'occlusionTexture':%s", BERTH_USAGE_DATA, BERTH_ROLE_OCCLUSION},
-        {"'alphaMode':'MASK','emissiveTexture':%s", BERTH_USAGE_COLOR, BERTH_ROLE_EMISSIVE},
-        {"'extensions':{'KHR_materials_pbrSpecularGlossiness':{'diffuseTexture':%s}}",
+        {"'alphaMode':'MASK','emissiveTexture':%s", BERTH_USAGE_OPAQUE_COLOR, BERTH_ROLE_EMISSIVE},
+        {"'extensions':{'KHR_materials_pbrSpecularGlossiness':{'diffuseTexture':%s}},"
+         "'alphaMode':'BLEND'",
          BERTH_USAGE_COLOR, BERTH_ROLE_BASE_COLOR},
         {"'extensions':{'KHR_materials_clearcoat':{'clearcoatNormalTexture':%s}}",
          BERTH_USAGE_NORMAL, BERTH_ROLE_OTHER},
-        {"'extensions':{'KHR_materials_sheen':{'sheenColorTexture':%s}}", BERTH_USAGE_COLOR,
+        {"'extensions':{'KHR_materials_sheen':{'sheenColorTexture':%s}}", BERTH_USAGE_OPAQUE_COLOR,
          BERTH_ROLE_OTHER},
         {"'extensions':{'ACME_fur':{'useTexture':true,'extras':{'oldTexture':{'index':9}},"
          "'layers':[1,{'lengthTexture':%s}]}}",
@@ -344,6 +347,11 @@ static void slots_decide_usage(void **state) {
         assert_int_equal(asset->materials.items[0].binding_count, 1);
         assert_int_equal(asset->materials.items[0].bindings[0].role, cases[i].role);
     }
+    const asset *atlas = asset_of(
+        open_json(IMAGE ",'materials':[{'emissiveTexture':{'index':0}},{'alphaMode':'BLEND',"
+                        "'pbrMetallicRoughness':{'baseColorTexture':{'index':0}}}]"));
+    assert_int_equal(atlas->textures.count, 1);
+    assert_int_equal(atlas->textures.items[0].usage, BERTH_USAGE_COLOR);
 }
 
 static void bindings_carry_transform_and_sampler(void **state) {

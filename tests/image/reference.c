@@ -68,6 +68,8 @@ static double expected_code(const sample *mean, size_t channel, bool is_mip,
                             const berth_image_desc *desc) {
     if (channel == 3)
         return 255 * mean->alpha;
+    if (desc->usage == BERTH_USAGE_OPAQUE_COLOR)
+        return 255 * srgb_from_linear(mean->plain[channel]);
     if (usage_is_color(desc->usage))
         return 255 * srgb_from_linear(desc->premultiply ? mean->weighted[channel]
                                       : mean->alpha > 0 ? mean->weighted[channel] / mean->alpha

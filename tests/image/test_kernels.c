@@ -57,6 +57,8 @@ static void mips_agree(void **state) {
         uint32_t width = 1 + round % WIDEST;
         uint32_t kind = round / WIDEST;
         mip_style style = {(mip_filter)(kind % 3), (uint8_t[]){1, 3, 4}[kind / 3 % 3], kind / 9};
+        if (style.filter == FILTER_COLOR && style.planes == 4 && rng_below(&rng, 3) == 0)
+            style.filter = FILTER_LIGHT;
         // A flat stretch, which the vector kernels are told to look for half of the time.
         for (size_t at = 4 + 4 * rng_below(&rng, 9), end = 4 * rng_below(&rng, 2 * width); at < end;
              at++)

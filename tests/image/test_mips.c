@@ -21,12 +21,14 @@ static chain decode_texels(const uint8_t *texels, uint32_t width, uint32_t heigh
 
 static void every_small_size_matches_the_reference(void **state) {
     (void)state;
+    static const berth_usage usages[] = {BERTH_USAGE_COLOR, BERTH_USAGE_COLOR, BERTH_USAGE_DATA,
+                                         BERTH_USAGE_NORMAL, BERTH_USAGE_OPAQUE_COLOR};
     rng rng = {3};
     for (uint32_t size = 0; size < 70 * 70; size++) {
         uint32_t width = 1 + size % 70;
         uint32_t height = 1 + size / 70;
         decode_options options = {
-            .desc = {.usage = (berth_usage)(rng_below(&rng, 4) % 3),
+            .desc = {.usage = usages[rng_below(&rng, COUNT_OF(usages))],
                      .premultiply = rng_below(&rng, 8) == 0},
             .band_bytes = 1 + rng_below(&rng, 8000),
             .row_alignment = 1U << rng_below(&rng, 9),

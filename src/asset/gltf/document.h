@@ -157,6 +157,7 @@ typedef struct gltf_image {
     const char *name;
     uint32_t view;
     uint32_t added; // its number in the asset
+    bool blended;   // some material takes its alpha as opacity
 } gltf_image;
 
 typedef struct gltf {

@@ -99,15 +99,19 @@ static berth_usage usage_of(const char *slot) {
     return strstr(slot, "color") || strstr(slot, "Color") ? BERTH_USAGE_COLOR : BERTH_USAGE_DATA;
 }
 
-static asset_texture texture_for(const gltf_material *material, const gltf_slot *slot,
-                                 uint32_t image) {
-    asset_texture texture = {.image = image, .usage = usage_of(slot->name)};
+static asset_texture texture_for(const gltf_material *material, const gltf_slot *slot) {
+    asset_texture texture = {.usage = usage_of(slot->name)};
+    if (texture.usage != BERTH_USAGE_COLOR)
+        return texture;
+    // Any other alpha is ignored, or holds something else, such as sheen's roughness.
+    if ((material->alpha != BERTH_ALPHA_MASK && material->alpha != BERTH_ALPHA_BLEND) ||
+        (role_of(material, slot) != BERTH_ROLE_BASE_COLOR &&
+         strcmp(slot->name, "diffuseTexture") != 0))
+        return (asset_texture){.usage = BERTH_USAGE_OPAQUE_COLOR};
     // The cutoff applies to the texture's alpha times the factor's.
     const berth_material *values = &material->values;
-    if (values->alpha == BERTH_ALPHA_MASK && values->alpha_cutoff > 0 &&
-        values->alpha_cutoff <= values->base_color[3] &&
-        (role_of(material, slot) == BERTH_ROLE_BASE_COLOR ||
-         !strcmp(slot->name, "diffuseTexture"))) {
+    if (material->alpha == BERTH_ALPHA_MASK && values->alpha_cutoff > 0 &&
+        values->alpha_cutoff <= values->base_color[3]) {
         texture.usage = BERTH_USAGE_CUTOUT;
         texture.alpha_cutoff = values->alpha_cutoff / values->base_color[3];
     }
@@ -149,11 +153,15 @@ static bool add_slot(gltf *document, gltf_material *material, const gltf_slot *s
     if (image == ASSET_NONE)
         return asset_warn(document->asset, BERTH_ACCURACY_INCOMPLETE, "texture %u has no image",
                           slot->texture);
-    image = add_image(document, image, error);
-    if (image == ASSET_NONE || (material->hidden && !material->shown))
-        return image != ASSET_NONE;
+    asset_texture use = texture_for(material, slot);
+    use.image = add_image(document, image, error);
+    if (use.image == ASSET_NONE || (material->hidden && !material->shown))
+        return use.image != ASSET_NONE;
 
-    uint32_t added = asset_add_texture(document->asset, texture_for(material, slot, image), error);
+    // An atlas that blended and opaque materials share stays one texture.
+    if (use.usage == BERTH_USAGE_OPAQUE_COLOR && document->images.items[image].blended)
+        use.usage = BERTH_USAGE_COLOR;
+    uint32_t added = asset_add_texture(document->asset, use, error);
     gltf_sampler sampler = {0};
     if (texture->sampler != ASSET_NONE)
         sampler = document->samplers.items[texture->sampler];
@@ -161,7 +169,7 @@ static bool add_slot(gltf *document, gltf_material *material, const gltf_slot *s
     return added != ASSET_NONE;
 }
 
-static bool add_material(gltf *document, gltf_material *material, berth_error *error) {
+static void settle_values(gltf_material *material) {
     berth_material *values = &material->values;
     values->alpha = material->alpha <= BERTH_ALPHA_BLEND ? material->alpha : BERTH_ALPHA_OPAQUE;
     for (int channel = 0; channel < 3; channel++)
@@ -170,6 +178,23 @@ static bool add_material(gltf *document, gltf_material *material, berth_error *e
         memcpy(values->base_color, material->diffuse, sizeof values->base_color);
         values->metallic = 0;
     }
+}
+
+// Numbers that are out of range are reported by add_slot.
+static void mark_blended(gltf *document, const gltf_material *material) {
+    for (uint32_t i = 0; i < material->slots.count; i++) {
+        const gltf_slot *slot = &document->slots.items[material->slots.first + i];
+        if (slot->texture >= document->textures.count ||
+            texture_for(material, slot).usage != BERTH_USAGE_COLOR)
+            continue;
+        uint32_t image = choose_image(document, &document->textures.items[slot->texture]);
+        if (image < document->images.count)
+            document->images.items[image].blended = true;
+    }
+}
+
+static bool add_material(gltf *document, gltf_material *material, berth_error *error) {
+    berth_material *values = &material->values;
     berth_binding *bindings =
         arena_alloc(&document->passing, (uint64_t)material->slots.count * sizeof *bindings);
     if (!bindings)
@@ -199,6 +224,12 @@ static bool count_unused_images(gltf *document, berth_error *error) {
 
 bool gltf_add_materials(gltf *document, berth_error *error) {
     document->asset->counts.materials = document->materials.count;
+    for (size_t i = 0; i < document->materials.count; i++) {
+        gltf_material *material = &document->materials.items[i];
+        settle_values(material);
+        if (material->values.alpha != BERTH_ALPHA_OPAQUE)
+            mark_blended(document, material);
+    }
     for (size_t i = 0; i < document->materials.count; i++)
         if (!add_material(document, &document->materials.items[i], error))
             return false;

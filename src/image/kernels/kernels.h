@@ -14,6 +14,7 @@ typedef enum mip_filter {
     FILTER_COLOR,  // linear light, times alpha
     FILTER_DATA,   // the codes themselves
     FILTER_NORMAL, // likewise, and made unit length on the way out
+    FILTER_LIGHT,  // linear light, with alpha apart; for 4 planes
 } mip_filter;
 
 typedef struct mip_style {

@@ -51,14 +51,14 @@ INLINE vfloat code_from_linear(vfloat linear) {
 }
 
 // Channels that have no plane are never used, and the compiler drops them.
-INLINE channels weigh(vint texels, bool color, uint32_t planes) {
+INLINE channels weigh(vint texels, mip_filter filter, uint32_t planes) {
     channels value = {lanes_channel(texels, 0), lanes_channel(texels, 1), lanes_channel(texels, 2),
                       lanes_channel(texels, 3)};
-    if (!color)
+    if (filter == FILTER_DATA)
         return value;
     channels light = {linear_from_code(value.r), linear_from_code(value.g),
                       linear_from_code(value.b), lanes_max(value.a, splat(LEAST_WEIGHT))};
-    if (planes < 4)
+    if (planes < 4 || filter == FILTER_LIGHT)
         return light;
     return (channels){light.r * light.a, light.g * light.a, light.b * light.a, light.a};
 }
@@ -125,13 +125,13 @@ INLINE texel_pair take_pair(const uint8_t *texels, size_t x, const mip_fold *fol
     return pair;
 }
 
-INLINE channels weigh_alternate(texel_pair pair, bool odd, bool color, uint32_t planes) {
+INLINE channels weigh_alternate(texel_pair pair, bool odd, mip_filter filter, uint32_t planes) {
     return weigh(odd ? lanes_odd_texels(pair.low, pair.high)
                      : lanes_even_texels(pair.low, pair.high),
-                 color, planes);
+                 filter, planes);
 }
 
-INLINE void fold_even_texels(const uint8_t *texels, const mip_fold *fold, bool color,
+INLINE void fold_even_texels(const uint8_t *texels, const mip_fold *fold, mip_filter filter,
                              uint32_t planes, bool repetitive) {
     texel_pair previous = {0};
     channels sum = {0};
@@ -139,8 +139,8 @@ INLINE void fold_even_texels(const uint8_t *texels, const mip_fold *fold, bool c
         texel_pair pair = take_pair(texels, x, fold);
         if (!repetitive || x == 0 ||
             lanes_any((pair.low ^ previous.low) | (pair.high ^ previous.high))) {
-            channels even = weigh_alternate(pair, false, color, planes);
-            channels odd = weigh_alternate(pair, true, color, planes);
+            channels even = weigh_alternate(pair, false, filter, planes);
+            channels odd = weigh_alternate(pair, true, filter, planes);
             sum = (channels){even.r + odd.r, even.g + odd.g, even.b + odd.b, even.a + odd.a};
             previous = pair;
         }
@@ -148,15 +148,15 @@ INLINE void fold_even_texels(const uint8_t *texels, const mip_fold *fold, bool c
     }
 }
 
-INLINE void fold_odd_texels(const uint8_t *texels, const mip_fold *fold, bool color,
+INLINE void fold_odd_texels(const uint8_t *texels, const mip_fold *fold, mip_filter filter,
                             uint32_t planes) {
     taps taps = first_taps(fold->width);
     texel_pair pair = take_pair(texels, 0, fold);
-    channels even = weigh_alternate(pair, false, color, planes);
+    channels even = weigh_alternate(pair, false, filter, planes);
     for (size_t x = 0; x == 0 || x < fold->width / 2; x += LANES, taps = advance_taps(taps)) {
-        channels odd = weigh_alternate(pair, true, color, planes);
+        channels odd = weigh_alternate(pair, true, filter, planes);
         pair = take_pair(texels, x + LANES, fold);
-        channels later = weigh_alternate(pair, false, color, planes);
+        channels later = weigh_alternate(pair, false, filter, planes);
         channels sum = {
             narrow_odd(taps, even.r, odd.r, later.r), narrow_odd(taps, even.g, odd.g, later.g),
             narrow_odd(taps, even.b, odd.b, later.b), narrow_odd(taps, even.a, odd.a, later.a)};
@@ -165,27 +165,29 @@ INLINE void fold_odd_texels(const uint8_t *texels, const mip_fold *fold, bool co
     }
 }
 
-INLINE void fold_texels_as(const uint8_t *texels, const mip_fold *unscaled, bool color,
+INLINE void fold_texels_as(const uint8_t *texels, const mip_fold *unscaled, mip_filter filter,
                            uint32_t planes, bool repetitive) {
     mip_fold fold = scale_fold(unscaled);
     if (fold.width % 2)
-        fold_odd_texels(texels, &fold, color, planes);
-    else if (color && repetitive)
-        fold_even_texels(texels, &fold, color, planes, true);
+        fold_odd_texels(texels, &fold, filter, planes);
+    else if (filter == FILTER_COLOR && repetitive)
+        fold_even_texels(texels, &fold, filter, planes, true);
     else
-        fold_even_texels(texels, &fold, color, planes, false);
+        fold_even_texels(texels, &fold, filter, planes, false);
 }
 
 KERNEL void fold_texels(const uint8_t *texels, mip_style style, const mip_fold *fold) {
     // Constant arguments give each kind of colour a loop of its own.
-    if (style.filter != FILTER_COLOR)
-        fold_texels_as(texels, fold, false, style.planes, false);
+    if (style.filter == FILTER_LIGHT)
+        fold_texels_as(texels, fold, FILTER_LIGHT, 4, false);
+    else if (style.filter != FILTER_COLOR)
+        fold_texels_as(texels, fold, FILTER_DATA, style.planes, false);
     else if (style.planes == 1)
-        fold_texels_as(texels, fold, true, 1, style.repetitive);
+        fold_texels_as(texels, fold, FILTER_COLOR, 1, style.repetitive);
     else if (style.planes == 3)
-        fold_texels_as(texels, fold, true, 3, style.repetitive);
+        fold_texels_as(texels, fold, FILTER_COLOR, 3, style.repetitive);
     else
-        fold_texels_as(texels, fold, true, 4, style.repetitive);
+        fold_texels_as(texels, fold, FILTER_COLOR, 4, style.repetitive);
     size_t left = fold->width % (2 * LANES);
     if (fold->copy && left)
         memcpy(fold->copy + 4 * (fold->width - left), texels + 4 * (fold->width - left), 4 * left);
@@ -251,7 +253,7 @@ INLINE vint encode_means(channels mean, mip_style style) {
         return lanes_pack(mean.r + 0.5F, mean.g + 0.5F, mean.b + 0.5F, mean.a + 0.5F);
     if (style.filter == FILTER_NORMAL)
         return encode_normal(mean);
-    if (style.planes < 4)
+    if (style.planes < 4 || style.filter == FILTER_LIGHT)
         return encode_color(mean, splat(1));
     return encode_color(mean, style.premultiply ? splat(1 / 255.0F) : 1 / mean.a);
 }
@@ -289,7 +291,7 @@ KERNEL void encode(const float *planes, size_t stride, mip_style style, uint32_t
 
 KERNEL void premultiply(const uint8_t *texels, uint32_t width, uint8_t *out) {
     for (size_t x = 0; x < width; x += LANES) {
-        channels light = weigh(lanes_load(texels + 4 * x), true, 4);
+        channels light = weigh(lanes_load(texels + 4 * x), FILTER_COLOR, 4);
         store_texels(out, x, width, encode_color(light, splat(1 / 255.0F)));
     }
 }
