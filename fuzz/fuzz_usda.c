@@ -1,5 +1,5 @@
-#include "../tests/support/drain.h"
 #include "support.h"
+#include "support/drain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return fuzz_file("a.usda", data, size, drain_file);

@@ -117,13 +117,14 @@ static void the_host_chooses_variants(void **state) {
 
 static void what_counts_and_what_is_drawn(void **state) {
     (void)state;
-    asset *scene = open_prims("over 'Over' {" PART "} class 'Class' {" PART
-                              "} def 'Off' (active = false) {" PART "}"
-                              "def Xform 'Hidden' { token visibility = 'invisible'\n" PART "}"
-                              "def Scope 'Proxy' { token purpose = 'proxy'\n" PART "}"
-                              "def Scope 'Render' { token purpose = 'render'\n" MOVED(5, 0, 0) PART
-                              "}"
-                              "def BasisCurves 'Hair' {}");
+    asset *scene = open_prims(
+        "over 'Over' {" PART "} class 'Class' {" PART "} def 'Off' (active = false) {" PART "}"
+        "def Xform 'Hidden' { token visibility = 'invisible'\n" PART "}"
+        "def Scope 'Proxy' { token purpose = 'proxy'\n" PART "}"
+        "def Scope 'Render' { token purpose = 'render'\n" MOVED(5, 0, 0) PART
+        "}"
+        "def BasisCurves 'Hair' {} def DomeLight 'Sky' { asset inputs:texture:file = @a.hdr@ }");
+    assert_true(has_warning(scene, "the images of lights"));
     assert_memory_equal(&scene->counts, (&(asset_counts){3, 3, 9, 3, 0}), sizeof scene->counts);
     assert_int_equal(scene->placements.count, 1);
     assert_near(first_place(scene), 0);
@@ -178,6 +179,7 @@ static void gaps_are_named_and_the_rest_is_read(void **state) {
         {"def 'A' (references = </B/b>) {} def 'B' (references = </A/a>) {}", "closes a cycle"},
         {"def PointInstancer 'A' { rel prototypes = </A>\n int[] protoIndices = [0] }",
          "a prototype of itself"},
+        {"def 'A' (variantSets = 'v'; variants = { string v = '`${V}`' }) {}", "is not evaluated"},
         {"def 'A' (clips = { dictionary d = {} }) {}", "value clips are not read"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

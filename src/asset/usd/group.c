@@ -1,6 +1,5 @@
 #include "asset/usd/group.h"
 
-#include "asset/number.h"
 #include "base/arith.h"
 
 #include <string.h>
@@ -144,46 +143,39 @@ void usd_read_instancer(usd_stage *stage, const usd_prim *prim, usd_instancer *i
     map_free(store->host, &arrays.states);
 }
 
-static usd_matrix matrix_of(const usd_copy_place *place, bool real_first) {
-    const float *turn = place->orientation;
-    usd_matrix matrix = usd_rotation((double[4]){turn[0], turn[1], turn[2], turn[3]}, real_first);
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++)
-            matrix.m[row][column] *= place->scale[column];
-        matrix.m[row][3] = place->position[row];
-    }
-    return matrix;
+static affine matrix_of(const usd_copy_place *place, bool real_first) {
+    const float *at = place->position, *turn = place->orientation, *size = place->scale;
+    return usd_trs((double[3]){at[0], at[1], at[2]},
+                   (double[4]){turn[0], turn[1], turn[2], turn[3]}, real_first,
+                   (double[3]){size[0], size[1], size[2]});
 }
 
-static void place_mesh(usd_store *store, uint32_t mesh, const usd_matrix *matrix) {
-    berth_transform transform;
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 4; column++)
-            transform.m[row][column] = number_to_float(matrix->m[row][column]);
+static void place_mesh(usd_store *store, uint32_t mesh, const affine *matrix) {
+    berth_transform transform = affine_round(matrix);
     usd_check(store, asset_place(store->asset, mesh, &transform, store->error));
 }
 
 // Members that place nothing were never added, so the work is bounded by the placements.
-static void place_group(usd_store *store, const usd_group *group, const usd_matrix *outer,
-                        const usd_matrix *origin) {
+static void place_group(usd_store *store, const usd_group *group, const affine *outer,
+                        const affine *origin) {
     for (size_t i = 0; i < group->members.count && !store->failed; i++) {
         const usd_member *member = &group->members.items[i];
-        usd_matrix matrix =
-            usd_multiply(member->pose.absolute ? origin : outer, &member->pose.matrix);
+        affine matrix =
+            affine_multiply(member->pose.absolute ? origin : outer, &member->pose.matrix);
         const usd_instancer *instancer = member->instancer;
         if (member->group)
             place_group(store, member->group, &matrix, origin);
         else if (!instancer)
             place_mesh(store, member->mesh, &matrix);
         for (size_t k = 0; instancer && k < instancer->place_count; k++) {
-            usd_matrix copy = matrix_of(&instancer->places[k], instancer->real_first);
-            copy = usd_multiply(&matrix, &copy);
+            affine copy = matrix_of(&instancer->places[k], instancer->real_first);
+            copy = affine_multiply(&matrix, &copy);
             place_group(store, instancer->prototypes[instancer->places[k].prototype], &copy, &copy);
         }
     }
 }
 
-void usd_place_all(usd_store *store, const usd_group *group, const usd_matrix *stage_matrix) {
+void usd_place_all(usd_store *store, const usd_group *group, const affine *stage_matrix) {
     if (array_reserve(store->host, &store->asset->placements, group->placements) ||
         usd_fail_memory(store))
         place_group(store, group, stage_matrix, stage_matrix);

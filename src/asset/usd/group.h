@@ -20,7 +20,7 @@ typedef struct usd_instancer {
 
 // Where something stands within its group.
 typedef struct usd_pose {
-    usd_matrix matrix;
+    affine matrix;
     bool absolute; // the group's own place does not apply
 } usd_pose;
 
@@ -50,4 +50,4 @@ void usd_read_instancer(usd_stage *stage, const usd_prim *prim, usd_instancer *i
                         usd_group *group);
 
 // Adds the placements of the scene's outermost group to the asset.
-void usd_place_all(usd_store *store, const usd_group *group, const usd_matrix *stage_matrix);
+void usd_place_all(usd_store *store, const usd_group *group, const affine *stage_matrix);

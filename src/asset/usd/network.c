@@ -154,12 +154,12 @@ static uint32_t uv_set_of(usd_network *network, const char *name) {
 static void read_coordinates(usd_network *network, const usd_prim *texture,
                              berth_binding *binding) {
     static const double zero[2] = {0, 0}, one[2] = {1, 1};
-    static const usd_matrix flip = {{{1, 0, 0, 0}, {0, -1, 0, 1}, {0, 0, 1, 0}}};
+    static const affine flip = {{{1, 0, 0, 0}, {0, -1, 0, 1}, {0, 0, 1, 0}}};
     usd_stage *stage = network->stage;
     const double *tiling = input_numbers(stage, texture, "inputs:uvtiling", 2, one);
     const double *offset = input_numbers(stage, texture, "inputs:uvoffset", 2, zero);
-    usd_matrix step = {{{tiling[0], 0, 0, -offset[0]}, {0, tiling[1], 0, -offset[1]}}};
-    usd_matrix total = usd_multiply(&flip, &step);
+    affine step = {{{tiling[0], 0, 0, -offset[0]}, {0, tiling[1], 0, -offset[1]}}};
+    affine total = affine_multiply(&flip, &step);
 
     const usd_prim *node = usd_follow(stage, texture, "inputs:st").shader;
     node = node ? node : usd_follow(stage, texture, "inputs:texcoord").shader;
@@ -170,12 +170,12 @@ static void read_coordinates(usd_network *network, const usd_prim *texture,
             *input_numbers(stage, node, "inputs:rotation", 1, zero) * USD_RADIANS_PER_DEGREE;
         const double *scale = input_numbers(stage, node, "inputs:scale", 2, one);
         const double *shift = input_numbers(stage, node, "inputs:translation", 2, zero);
-        step = (usd_matrix){{{cos(angle) * scale[0], -sin(angle) * scale[1], 0, shift[0]},
-                             {sin(angle) * scale[0], cos(angle) * scale[1], 0, shift[1]}}};
-        total = usd_multiply(&total, &step);
+        step = (affine){{{cos(angle) * scale[0], -sin(angle) * scale[1], 0, shift[0]},
+                         {sin(angle) * scale[0], cos(angle) * scale[1], 0, shift[1]}}};
+        total = affine_multiply(&total, &step);
         node = usd_follow(stage, node, "inputs:in").shader;
     }
-    total = usd_multiply(&total, &flip);
+    total = affine_multiply(&total, &flip);
     for (int row = 0; row < 2; row++)
         for (int column = 0; column < 3; column++)
             binding->uv_transform[row][column] =

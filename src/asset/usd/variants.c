@@ -96,6 +96,9 @@ static const char *find_choice(const usd_composer *composer, const usd_node_orde
     }
     for (size_t i = 0; i < order->count && !choice; i++)
         choice = written_choice(store, &nodes[order->items[i]], set);
+    if (choice && *choice == '`')
+        usd_warn(store, BERTH_ACCURACY_INCOMPLETE,
+                 "the expression %s, which selects a variant, is not evaluated", choice);
     return choice && *choice ? choice : NULL;
 }
 

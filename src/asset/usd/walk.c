@@ -6,6 +6,8 @@
 #include "asset/usd/material.h"
 #include "base/arith.h"
 
+#include <string.h>
+
 typedef struct walk {
     usd_stage *stage;
     usd_store *store;
@@ -96,8 +98,8 @@ static inherited enter(walk *walk, const usd_prim *prim, const inherited *outer,
     state.looks.invisible |= usd_is(usd_attribute_name(stage, prim, "visibility"), "invisible");
     if (walk->store->asset->options.depth == ASSET_PLACED && !usd_is(prim->type, "Scope")) {
         bool resets;
-        usd_matrix local = usd_local_matrix(stage, prim, &resets);
-        state.pose.matrix = resets ? local : usd_multiply(&outer->pose.matrix, &local);
+        affine local = usd_local_matrix(stage, prim, &resets);
+        state.pose.matrix = resets ? local : affine_multiply(&outer->pose.matrix, &local);
         state.pose.absolute |= resets;
     }
     return state;
@@ -208,7 +210,7 @@ static const usd_group *group_of(walk *walk, const usd_prim *prim, bool with_pri
         return NULL;
     slot->pointer = group;
     inherited inner = {
-        group, {USD_IDENTITY}, &(usd_binder){NULL, key.rules, PURPOSE_COUNT}, key.looks};
+        group, {AFFINE_IDENTITY}, &(usd_binder){NULL, key.rules, PURPOSE_COUNT}, key.looks};
     if (with_prim)
         visit(walk, prim, &inner);
     else
@@ -267,6 +269,9 @@ static void warn_of_gaps(walk *walk, const usd_prim *prim) {
         if (usd_is(undrawn[i], prim->type))
             usd_warn(walk->store, BERTH_ACCURACY_EXACT, "%s prims are neither loaded nor costed",
                      prim->type);
+    if (strstr(prim->type, "Light") && usd_attribute_name(walk->stage, prim, "inputs:texture:file"))
+        usd_warn(walk->store, BERTH_ACCURACY_EXACT,
+                 "the images of lights are neither loaded nor costed");
     if (usd_prim_field(prim, FIELD_CLIPS))
         usd_warn(walk->store, BERTH_ACCURACY_INCOMPLETE, "%s: value clips are not read",
                  usd_path_text(walk->store, prim->path));
@@ -322,11 +327,11 @@ void usd_walk(usd_stage *stage, usd_recipes *recipes) {
     const usd_layer *root = stage->root.graph.nodes.items[0].stack->layers[0];
     walk walk = {stage, store, {stage}, {stage, root->file}, {stage, recipes}};
     usd_group scene = {0}, total = {0};
-    visit_children(&walk, &stage->root, &(inherited){&scene, {USD_IDENTITY}});
+    visit_children(&walk, &stage->root, &(inherited){&scene, {AFFINE_IDENTITY}});
     usd_count_copies(store, &total, &scene, 1, 1);
     store->asset->counts.instances = total.instances;
     if (store->asset->options.depth == ASSET_PLACED && !store->failed) {
-        usd_matrix to_metres = usd_stage_matrix(root);
+        affine to_metres = usd_stage_matrix(root);
         usd_place_all(store, &scene, &to_metres);
     }
 

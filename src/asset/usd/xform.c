@@ -3,46 +3,30 @@
 #include <math.h>
 #include <string.h>
 
-usd_matrix usd_multiply(const usd_matrix *outer, const usd_matrix *inner) {
-    usd_matrix product = {0};
-    for (int row = 0; row < 3; row++) {
-        product.m[row][3] = outer->m[row][3];
-        for (int k = 0; k < 3; k++)
-            for (int column = 0; column < 4; column++)
-                product.m[row][column] += outer->m[row][k] * inner->m[k][column];
-    }
-    return product;
+affine usd_trs(const double translation[3], const double quaternion[4], bool real_first,
+               const double scale[3]) {
+    const double reordered[4] = {quaternion[1], quaternion[2], quaternion[3], quaternion[0]};
+    return affine_from_parts(translation, real_first ? reordered : quaternion, scale);
 }
 
-usd_matrix usd_scaling(const double scale[3]) {
-    return (usd_matrix){{{scale[0]}, {0, scale[1]}, {0, 0, scale[2]}}};
+static affine scaling(const double scale[3]) {
+    return (affine){{{scale[0]}, {0, scale[1]}, {0, 0, scale[2]}}};
 }
 
-usd_matrix usd_rotation(const double quaternion[4], bool real_first) {
-    const double *axis = quaternion + real_first;
-    double real = quaternion[real_first ? 0 : 3];
-    double norm = real * real + axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2];
-    double twice = norm > 0 ? 2 / norm : 0;
-    usd_matrix rotation = {0};
-    for (int i = 0; i < 3; i++) {
-        int j = (i + 1) % 3, k = (i + 2) % 3;
-        rotation.m[i][i] = 1 - twice * (axis[j] * axis[j] + axis[k] * axis[k]);
-        rotation.m[i][j] = twice * (axis[i] * axis[j] - axis[k] * real);
-        rotation.m[j][i] = twice * (axis[i] * axis[j] + axis[k] * real);
-    }
-    return rotation;
+static affine rotation(const double quaternion[4], bool real_first) {
+    return usd_trs((double[3]){0}, quaternion, real_first, (double[3]){1, 1, 1});
 }
 
-static usd_matrix turn_about(int axis, double degrees) {
+static affine turn_about(int axis, double degrees) {
     double half = degrees * USD_RADIANS_PER_DEGREE / 2, quaternion[4] = {[3] = cos(half)};
     quaternion[axis] = sin(half);
-    return usd_rotation(quaternion, false);
+    return rotation(quaternion, false);
 }
 
 // What has no inverse is left out, as OpenUSD leaves it.
-static usd_matrix invert(const usd_matrix *matrix) {
+static affine invert(const affine *matrix) {
     const double(*m)[4] = matrix->m;
-    usd_matrix inverse = {0};
+    affine inverse = {0};
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
             inverse.m[j][i] = m[(i + 1) % 3][(j + 1) % 3] * m[(i + 2) % 3][(j + 2) % 3] -
@@ -50,7 +34,7 @@ static usd_matrix invert(const usd_matrix *matrix) {
     double determinant =
         m[0][0] * inverse.m[0][0] + m[0][1] * inverse.m[1][0] + m[0][2] * inverse.m[2][0];
     if (determinant == 0)
-        return USD_IDENTITY;
+        return AFFINE_IDENTITY;
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 3; j++) {
             inverse.m[i][j] /= determinant;
@@ -60,14 +44,14 @@ static usd_matrix invert(const usd_matrix *matrix) {
     return inverse;
 }
 
-usd_matrix usd_stage_matrix(const usd_layer *root) {
+affine usd_stage_matrix(const usd_layer *root) {
     const double centimetre = 0.01;
     double unit = usd_value_number(usd_field_of(root->root, FIELD_METERS_PER_UNIT), centimetre);
     if (!(unit > 0))
         unit = centimetre;
     if (usd_is(usd_value_name(usd_field_of(root->root, FIELD_UP_AXIS)), "Z"))
-        return (usd_matrix){{{unit, 0, 0}, {0, 0, unit}, {0, -unit, 0}}};
-    return usd_scaling((double[3]){unit, unit, unit});
+        return (affine){{{unit, 0, 0}, {0, 0, unit}, {0, -unit, 0}}};
+    return scaling((double[3]){unit, unit, unit});
 }
 
 // For translate, scale and rotate. `axes` names the axes that the value's numbers are for;
@@ -83,8 +67,8 @@ static bool read_axes(const char *axes, const usd_value *value, double amounts[3
 }
 
 // `kind` is the operation's name after "xformOp:". One without a fitting value does nothing.
-static usd_matrix operation(const char *kind, const usd_value *value) {
-    usd_matrix matrix = USD_IDENTITY;
+static affine operation(const char *kind, const usd_value *value) {
+    affine matrix = AFFINE_IDENTITY;
     double amounts[3] = {0}, factors[3] = {1, 1, 1};
     const char *axes;
     const double *numbers;
@@ -92,14 +76,14 @@ static usd_matrix operation(const char *kind, const usd_value *value) {
         for (int row = 0; row < 3; row++)
             matrix.m[row][3] = amounts[row];
     } else if ((axes = usd_after(kind, "scale")) && read_axes(axes, value, factors)) {
-        matrix = usd_scaling(factors);
+        matrix = scaling(factors);
     } else if ((axes = usd_after(kind, "rotate")) && read_axes(axes, value, amounts)) {
         for (int i = 0; i < 3 && axes[i] >= 'X' && axes[i] <= 'Z'; i++) {
-            usd_matrix turn = turn_about(axes[i] - 'X', amounts[axes[i] - 'X']);
-            matrix = usd_multiply(&turn, &matrix);
+            affine turn = turn_about(axes[i] - 'X', amounts[axes[i] - 'X']);
+            matrix = affine_multiply(&turn, &matrix);
         }
     } else if (usd_after(kind, "orient") && (numbers = usd_value_numbers(value, 4))) {
-        matrix = usd_rotation(numbers, value->real_first);
+        matrix = rotation(numbers, value->real_first);
     } else if (usd_after(kind, "transform") && (numbers = usd_value_numbers(value, 16))) {
         for (int row = 0; row < 3; row++)
             for (int column = 0; column < 4; column++)
@@ -108,8 +92,8 @@ static usd_matrix operation(const char *kind, const usd_value *value) {
     return matrix;
 }
 
-usd_matrix usd_local_matrix(usd_stage *stage, const usd_prim *prim, bool *resets) {
-    usd_matrix matrix = USD_IDENTITY;
+affine usd_local_matrix(usd_stage *stage, const usd_prim *prim, bool *resets) {
+    affine matrix = AFFINE_IDENTITY;
     const usd_value *order = usd_attribute(stage, prim, "xformOpOrder");
     *resets = false;
     for (uint32_t i = 0; i < usd_item_count(order) && usd_spend(stage->store, 1); i++) {
@@ -120,12 +104,12 @@ usd_matrix usd_local_matrix(usd_stage *stage, const usd_prim *prim, bool *resets
         const char *kind = usd_after(name, "xformOp:");
         if (usd_is(entry, "!resetXformStack!")) {
             *resets = true;
-            matrix = USD_IDENTITY;
+            matrix = AFFINE_IDENTITY;
         } else if (kind) {
-            usd_matrix step = operation(kind, usd_attribute(stage, prim, name));
+            affine step = operation(kind, usd_attribute(stage, prim, name));
             if (inverted)
                 step = invert(&step);
-            matrix = usd_multiply(&matrix, &step);
+            matrix = affine_multiply(&matrix, &step);
         }
     }
     return matrix;

@@ -15,6 +15,7 @@ MATERIALS = ["wood", "steel"]
 IMAGES = [f"maps/{number}.png" for number in range(12)]
 TILES = ["maps/tile.1001.png", "maps/tile.1012.png"]
 LEAST_FACES = 2
+SCHEMAS = '["MaterialBindingAPI", "CollectionAPI:set"]'
 
 
 def listed(items):
@@ -81,7 +82,8 @@ class Scene:
         if not self.written:
             return None
         layer = self.random.choice(list(self.written))
-        return f"@./{layer}@" + (self.target(self.written[layer]) if self.chance(0.6) else "")
+        prim = self.target(self.written[layer]) if self.chance(0.6) else ""
+        return f"@./{layer}@{prim}" + (" (offset = 3)" if self.chance(0.1) else "")
 
     def edits(self, field, make):
         verbs = self.random.choice([[""], ["prepend"], ["prepend"], ["append"], ["add"],
@@ -121,7 +123,7 @@ class Scene:
     def content(self, path, kind, variant_depth):
         """The metadata and body of a prim or variant."""
         sets = [name for name in SETS if variant_depth < 2 and self.chance(0.12 / len(path))]
-        head = self.metadata(path, sets) + ['prepend apiSchemas = ["MaterialBindingAPI"]']
+        head = self.metadata(path, sets) + [f"prepend apiSchemas = {SCHEMAS}"]
         body = self.transform() + self.bindings(path)
         if kind == "Mesh" or self.chance(0.1):
             body += self.mesh(path)
@@ -179,7 +181,12 @@ class Scene:
         material = f"</{path[0]}/{self.random.choice(MATERIALS)}>"
         strength = ' (bindMaterialAs = "strongerThanDescendants")' if self.chance(0.15) else ""
         if self.chance(0.3):
-            return [f"rel material:binding = {material}{strength}"]
+            purpose = ":preview" if self.chance(0.15) else ""
+            return [f"rel material:binding{purpose} = {material}{strength}"]
+        if self.chance(0.05):
+            here = "/" + "/".join(path)
+            return [f"rel material:binding:collection:set = [<{here}.collection:set>, {material}]"
+                    + strength, f"rel collection:set:includes = <{here}>"]
         return []
 
     def mesh(self, path):
@@ -194,7 +201,7 @@ class Scene:
                       '(interpolation = "faceVarying")',
                       f"int[] primvars:st:indices = {[corner % 9 for corner in corners]}"]
         if self.chance(0.2):
-            lines += ['def GeomSubset "part" (prepend apiSchemas = ["MaterialBindingAPI"]) {',
+            lines += [f'def GeomSubset "part" (prepend apiSchemas = {SCHEMAS}) {{',
                       'uniform token familyName = "materialBind"',
                       f"int[] indices = [{self.random.randrange(LEAST_FACES)}]",
                       *self.bindings(path), "}"]
