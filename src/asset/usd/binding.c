@@ -135,22 +135,33 @@ usd_binder usd_read_binder(usd_bindings *bindings, const usd_prim *prim, const u
     return (usd_binder){outer, rules.items, rules.count};
 }
 
+// A prim's collections go before its direct binding, and share in that one's strength.
+static void apply_binder(const usd_bindings *bindings, const usd_binder *binder,
+                         const usd_path *path, usd_purpose purpose, usd_rule *winner) {
+    bool strong_direct = false;
+    for (size_t i = 0; i < binder->count; i++)
+        strong_direct |= binder->rules[i].purpose == purpose && !binder->rules[i].collection &&
+                         binder->rules[i].beats_descendants;
+    for (size_t i = 0; i < binder->count; i++) {
+        usd_rule rule = binder->rules[i];
+        rule.beats_descendants = rule.beats_descendants || strong_direct;
+        if (rule.has_target && rule.purpose == purpose &&
+            (!winner->has_target || rule.beats_descendants) &&
+            (!rule.collection || includes(bindings, rule.collection, path))) {
+            *winner = rule;
+            winner->collection = NULL;
+            return;
+        }
+    }
+}
+
 void usd_settle_rules(usd_bindings *bindings, const usd_binder *binder, const usd_path *path,
                       usd_rule winners[PURPOSE_COUNT]) {
     memset(winners, 0, PURPOSE_COUNT * sizeof *winners);
     for (; binder; binder = binder->outer) {
-        bool decided[PURPOSE_COUNT] = {0};
-        usd_spend(bindings->stage->store, binder->count / USD_VISITS_PER_STEP);
-        for (size_t i = 0; i < binder->count; i++) {
-            usd_rule rule = binder->rules[i];
-            if (!rule.has_target || decided[rule.purpose] ||
-                (rule.collection && !includes(bindings, rule.collection, path)))
-                continue;
-            decided[rule.purpose] = true;
-            rule.collection = NULL;
-            if (!winners[rule.purpose].has_target || rule.beats_descendants)
-                winners[rule.purpose] = rule;
-        }
+        usd_spend(bindings->stage->store, binder->count * path->length / USD_VISITS_PER_STEP);
+        for (usd_purpose purpose = 0; purpose < PURPOSE_COUNT; purpose++)
+            apply_binder(bindings, binder, path, purpose, &winners[purpose]);
     }
 }
 
