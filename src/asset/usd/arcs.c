@@ -193,21 +193,21 @@ static uint32_t take_pending(const usd_composer *composer, uint32_t task) {
     return at;
 }
 
+// The order decides where a class hangs that several arcs lead to.
 static bool follow_one(const usd_composer *composer) {
-    static const usd_field fields[] = {FIELD_REFERENCES, FIELD_PAYLOADS, FIELD_INHERITS,
-                                       FIELD_SPECIALIZES};
     uint32_t node;
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        if ((node = take_pending(composer, 1U << fields[i])) != NODE_NONE) {
-            (usd_is_class_arc(fields[i]) ? usd_add_classes : add_references)(composer, node,
-                                                                             fields[i]);
-            return true;
-        }
-    }
-    if (!composer->outer && (node = take_pending(composer, PENDING_LIFT)) != NODE_NONE)
-        usd_lift_class(composer, node);
+    if ((node = take_pending(composer, 1U << FIELD_REFERENCES)) != NODE_NONE)
+        add_references(composer, node, FIELD_REFERENCES);
+    else if ((node = take_pending(composer, 1U << FIELD_PAYLOADS)) != NODE_NONE)
+        add_references(composer, node, FIELD_PAYLOADS);
+    else if ((node = take_pending(composer, 1U << FIELD_INHERITS)) != NODE_NONE)
+        usd_add_classes(composer, node, FIELD_INHERITS);
     else if ((node = take_pending(composer, PENDING_IMPLIED)) != NODE_NONE)
         usd_imply_classes(composer, node);
+    else if ((node = take_pending(composer, 1U << FIELD_SPECIALIZES)) != NODE_NONE)
+        usd_add_classes(composer, node, FIELD_SPECIALIZES);
+    else if (!composer->outer && (node = take_pending(composer, PENDING_LIFT)) != NODE_NONE)
+        usd_lift_class(composer, node);
     else
         return !composer->outer && usd_add_variant(composer);
     return true;

@@ -99,8 +99,9 @@ static usd_spec *define(document *doc, const usd_path *path, const char *type) {
 }
 
 static void point_at(document *doc, usd_spec *spec, usd_field field, const usd_path *path) {
-    usd_set_field(doc->store, spec, field,
-                  usd_new_items(doc->store, doc->layer->file, &(usd_item){.path = path}, 1));
+    usd_set_field(
+        doc->store, spec, field,
+        usd_new_items(doc->store, doc->layer->file, &(usd_item){.path = path, .scale = 1}, 1));
 }
 
 static const usd_value *port_value(document *doc, const tag *port, const char *file_prefix) {

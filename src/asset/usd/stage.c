@@ -111,6 +111,18 @@ static bool tells_apart(const usd_graph *graph, uint32_t at, bool has_payload) {
     return true;
 }
 
+// With the shift in time of all the arcs that lead to it.
+static instance_arc describe_arc(const usd_node *nodes, uint32_t at) {
+    instance_arc arc = {nodes[at].stack, nodes[at].path, 0, 1, nodes[at].arc};
+    for (; at; at = usd_above(nodes, at)) {
+        if (nodes[at].arc == FIELD_REFERENCES || nodes[at].arc == FIELD_PAYLOADS) {
+            arc.offset = arc.offset * nodes[at].written.scale + nodes[at].written.offset;
+            arc.scale *= nodes[at].written.scale;
+        }
+    }
+    return arc;
+}
+
 static const usd_prim *find_prototype(usd_stage *stage, usd_prim *prim) {
     usd_store *store = stage->store;
     const usd_node *nodes = prim->graph.nodes.items;
@@ -125,9 +137,7 @@ static const usd_prim *find_prototype(usd_stage *stage, usd_prim *prim) {
         if (!is_instance_arc(&prim->graph, order.items[i]))
             continue;
         if (!node->inert || tells_apart(&prim->graph, order.items[i], has_payload))
-            (void)usd_push(store, &key,
-                           (instance_arc){node->stack, node->path, node->written.offset,
-                                          node->written.scale, node->arc});
+            (void)usd_push(store, &key, describe_arc(nodes, order.items[i]));
     }
     const usd_prim *prototype = NULL;
     if (usd_push(store, &key, (instance_arc){.kind = hash_selections(store, prim)})) {

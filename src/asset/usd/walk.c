@@ -152,10 +152,13 @@ static void read_subsets(walk *walk, const usd_prim *mesh, const inherited *stat
             usd_binder binder = usd_read_binder(&walk->bindings, &child, state->binder);
             inherited inner = *state;
             inner.binder = &binder;
+            // An instance's children have the paths of its prototype's.
+            const usd_path *path =
+                usd_path_append(walk->store, mesh->path, PATH_PRIM, names.items[i]);
             if (binder.count ||
                 usd_is(usd_attribute_name(stage, &child, "familyName"), "materialBind")) {
                 (void)usd_push(walk->store, indices, usd_attribute(stage, &child, "indices"));
-                (void)usd_push(walk->store, looks, finish_of(walk, mesh, child.path, &inner));
+                (void)usd_push(walk->store, looks, finish_of(walk, mesh, path, &inner));
             }
             mem_free(walk->store->host, binder.rules);
         }
