@@ -17,7 +17,7 @@ unittests = $(if $(filter-out .,$(ONLY)),-k $(ONLY))
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=ignore -R '$(ONLY)'
 
 .PHONY: all demo install deb lint format bench fuzz coverage clean
-.PHONY: test test-oracles test-browser test-long test-large test-lowmem test-install test-cross
+.PHONY: test test-oracles test-browser test-long test-soak test-large test-lowmem test-install test-cross
 
 all:
 	@scripts/packages.sh build
@@ -101,9 +101,10 @@ bench:
 	@$(call build,build,-DBERTH_BENCH=ON)
 	bench/run.sh $(if $(filter-out .,$(ONLY)),$(ONLY))
 
+# Without Assimp, since an input that turns into one of its formats is not for berth's parsers.
 fuzz:
 	@scripts/packages.sh build test fuzz
-	@$(call build,build/fuzz,$(checked) $(clang) -DBERTH_FUZZ=ON -DBERTH_TOOLS=OFF \
+	@$(call build,build/fuzz,$(checked) $(clang) -DBERTH_FUZZ=ON -DBERTH_TOOLS=OFF -DBERTH_ASSIMP=OFF \
 	  -DBERTH_SANITIZE=address$(comma)undefined$(comma)fuzzer-no-link,fuzzers sweep_tests)
 	fuzz/run.sh build/fuzz $(FUZZ_SECONDS) '$(ONLY)'
 

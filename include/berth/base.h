@@ -1,6 +1,7 @@
 // Errors, and the services that a host may supply to every part of berth.
 //
-// Throughout the API a zeroed field, or a NULL descriptor, means the default. Text is UTF-8. A
+// Throughout the API a zeroed field, or a NULL descriptor, means the default, which a
+// field's comment gives first. Text is UTF-8. A
 // function that can fail returns false, NULL or a zero handle and fills in `error` unless it is
 // NULL.
 #ifndef BERTH_BASE_H

@@ -11,6 +11,7 @@ typedef enum berth_format {
     BERTH_FORMAT_RGBA16F,
     BERTH_FORMAT_RGBA32F,
     BERTH_FORMAT_BC1,
+    BERTH_FORMAT_BC1_RGB, // the same blocks, but what BC1 makes transparent is opaque black
     BERTH_FORMAT_BC2,
     BERTH_FORMAT_BC3,
     BERTH_FORMAT_BC4,

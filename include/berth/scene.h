@@ -15,7 +15,7 @@ typedef struct berth_scene_desc {
     const berth_variant *variants;
     size_t variant_count;
     bool preload;        // want everything, as far as it fits, wherever the camera is
-    bool premultiply;    // colour textures
+    bool premultiply;    // colour textures whose alpha is opacity
     float priority;      // 1: multiplies the projected size by which its meshes are ranked
     float load_radius;   // none: nothing streams in from farther than this, in world units
     float unload_radius; // none: streamed meshes leave beyond this, even with room to spare

@@ -7,7 +7,7 @@ set_source_files_properties(runs.c TARGET_DIRECTORY berth_objects PROPERTIES
 
 foreach(format gltf usd obj assimp)
   string(TOUPPER BERTH_${format} option)
-  if(${option} AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${format}/CMakeLists.txt)
+  if(${option})
     add_subdirectory(${format})
   endif()
 endforeach()

@@ -14,22 +14,6 @@ berth_transform transform_multiply(const berth_transform *outer, const berth_tra
     return product;
 }
 
-berth_transform transform_from_parts(const float translation[3], const float rotation[4],
-                                     const float scale[3]) {
-    float x = rotation[0], y = rotation[1], z = rotation[2], w = rotation[3];
-    float norm = x * x + y * y + z * z + w * w;
-    float k = norm > 0 ? 2 / norm : 0;
-    berth_transform result = {{
-        {1 - k * (y * y + z * z), k * (x * y - z * w), k * (x * z + y * w), translation[0]},
-        {k * (x * y + z * w), 1 - k * (x * x + z * z), k * (y * z - x * w), translation[1]},
-        {k * (x * z - y * w), k * (y * z + x * w), 1 - k * (x * x + y * y), translation[2]},
-    }};
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++)
-            result.m[row][column] *= scale[column];
-    return result;
-}
-
 bool box_is_empty(const berth_box *box) {
     return !(box->min[0] <= box->max[0] && box->min[1] <= box->max[1] &&
              box->min[2] <= box->max[2]);

@@ -11,10 +11,6 @@
 // The transform that applies `inner` first.
 berth_transform transform_multiply(const berth_transform *outer, const berth_transform *inner);
 
-// Scales, rotates by the quaternion (x, y, z, w), then translates.
-berth_transform transform_from_parts(const float translation[3], const float rotation[4],
-                                     const float scale[3]);
-
 bool box_is_empty(const berth_box *box);
 void box_add_point(berth_box *box, const float point[3]);
 void box_add_box(berth_box *box, const berth_box *other);

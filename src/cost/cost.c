@@ -14,6 +14,7 @@ static const berth_format_info formats[BERTH_FORMAT_COUNT] = {
     [BERTH_FORMAT_RGBA16F] = {"rgba16f", PLAIN, 1, 1, 8, 97, 0},
     [BERTH_FORMAT_RGBA32F] = {"rgba32f", PLAIN, 1, 1, 16, 109, 0},
     [BERTH_FORMAT_BC1] = {"bc1", BC, 4, 4, 8, 133, 134},
+    [BERTH_FORMAT_BC1_RGB] = {"bc1-rgb", BC, 4, 4, 8, 131, 132},
     [BERTH_FORMAT_BC2] = {"bc2", BC, 4, 4, 16, 135, 136},
     [BERTH_FORMAT_BC3] = {"bc3", BC, 4, 4, 16, 137, 138},
     [BERTH_FORMAT_BC4] = {"bc4", BC, 4, 4, 8, 139, 0},

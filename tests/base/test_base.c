@@ -80,9 +80,7 @@ static void messages_stay_printable_and_keep_their_cause(void **state) {
 
 static void a_transformed_box_holds_its_corners_tightly(void **state) {
     (void)state;
-    float half = sqrtf(0.5F);
-    berth_transform turn =
-        transform_from_parts((float[]){10, 0, 0}, (float[]){0, 0, half, half}, (float[]){2, 1, 1});
+    berth_transform turn = {{{0, -1, 0, 10}, {2, 0, 0, 0}, {0, 0, 1, 0}}};
     berth_transform twice = transform_multiply(&turn, &turn);
     berth_box box = box_transform(&(berth_box){{0, 0, 0}, {1, 2, 3}}, &twice);
     const berth_box expected = {{8, 16, 0}, {10, 20, 3}};

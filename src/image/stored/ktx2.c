@@ -39,7 +39,6 @@ static const struct relative {
     {30, 36, BERTH_FORMAT_RGBA8, {3, {2, 1, 0, SWIZZLE_FULL}}},                       // B8G8R8
     {44, 50, BERTH_FORMAT_RGBA8, {4, {2, 1, 0, 3}}},                                  // B8G8R8A8
     {51, 57, BERTH_FORMAT_RGBA8, {0}}, // A8B8G8R8_PACK32
-    {131, 132, BERTH_FORMAT_BC1, {0}}, // BC1_RGB
 };
 
 static bool read_format(uint32_t vk_format, image_header *header, berth_error *error) {
@@ -50,7 +49,6 @@ static bool read_format(uint32_t vk_format, image_header *header, berth_error *e
         if (shape->srgb || vk_format == relative->vk_format) {
             shape->format = relative->format;
             header->texture.swizzle = relative->swizzle;
-            header->opaque = relative->format == BERTH_FORMAT_BC1;
             return true;
         }
     }

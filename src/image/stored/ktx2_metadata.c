@@ -37,6 +37,7 @@ static size_t channel_count(const image_header *header) {
     case BERTH_FORMAT_BC5_SIGNED:
     case BERTH_FORMAT_EAC_RG11:
         return 2;
+    case BERTH_FORMAT_BC1_RGB:
     case BERTH_FORMAT_BC6H:
     case BERTH_FORMAT_BC6H_SIGNED:
     case BERTH_FORMAT_ETC2_RGB:
