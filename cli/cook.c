@@ -120,7 +120,7 @@ static exit_status cook(const arguments *arguments, berth_files *files, const ch
         return input_failed(arguments, arguments->operands[0], error.message);
     if (info.shape.format != BERTH_FORMAT_RGBA8) {
         snprintf(error.message, sizeof error.message, "%.400s: it holds %s, and cook writes rgba8",
-                 path, berth_describe_format(info.shape.format)->name);
+                 path, berth_format_describe(info.shape.format)->name);
         return input_failed(arguments, arguments->operands[0], error.message);
     }
     writer writer = {0};

@@ -69,7 +69,7 @@ void ktx2_lay_out(ktx2_layout *layout, berth_shape shape, bool premultiplied) {
         layout->file_bytes += level_bytes(shape, level);
     }
 
-    const berth_format_info *format = berth_describe_format(BERTH_FORMAT_RGBA8);
+    const berth_format_info *format = berth_format_describe(BERTH_FORMAT_RGBA8);
     uint32_t faces = shape.cube ? 6 : 1;
     put_bytes(layout, identifier, sizeof identifier - 1);
     put(layout, 4, shape.srgb ? format->vk_format_srgb : format->vk_format);

@@ -40,7 +40,8 @@ static void make_program(void) {
     glUseProgram(program);
 }
 
-static void draw_mesh(const berth_gl *gl, const berth_draw *draw, const berth_texture *textures) {
+static void draw_mesh(const berth_gl *gl, const berth_draw *draw,
+                      const berth_texture_status *textures) {
     static const GLenum types[] = {GL_FLOAT, GL_BYTE,           GL_UNSIGNED_BYTE,
                                    GL_SHORT, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT};
     GLuint arrays;

@@ -10,7 +10,7 @@ enum {
 // One placement of a mesh.
 typedef struct item {
     const berth_draw *draw;
-    const berth_texture *textures;
+    const berth_texture_status *textures;
     mat4 to_world;
     float depth;
 } item;

@@ -106,13 +106,13 @@ uint32_t surface_next_tile(const berth_material *material, uint32_t tile) {
 
 // The entry of the marking's legend, or NULL.
 static const legend_entry *mark(marking marking, const berth_draw *draw,
-                                const berth_texture *textures) {
+                                const berth_texture_status *textures) {
     const legend_entry *legend = marking_legend(marking);
     if (marking == MARKING_RESIDENCY)
         return &legend[!draw->wanted];
     if (marking == MARKING_NONE || !draw->material->binding_count)
         return NULL;
-    const berth_texture *texture = &textures[draw->material->bindings[0].texture];
+    const berth_texture_status *texture = &textures[draw->material->bindings[0].texture];
     if (!texture->slot || texture->level > texture->wanted_level + 2)
         return &legend[4];
     return &legend[texture->level < texture->wanted_level
@@ -121,7 +121,7 @@ static const legend_entry *mark(marking marking, const berth_draw *draw,
 }
 
 void surface_bind_material(const surfaces *surfaces, const berth_gl *gl, const berth_draw *draw,
-                           const berth_texture *textures, uint32_t tile, marking marking) {
+                           const berth_texture_status *textures, uint32_t tile, marking marking) {
     const berth_material *material = draw->material;
     GLint uv_sets[SURFACE_MAPS] = {-1, -1, -1, -1, -1};
     float uv_transforms[SURFACE_MAPS][2][3] = {0};

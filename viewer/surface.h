@@ -39,6 +39,6 @@ void surface_bind_arrays(const berth_gl *gl, const berth_draw *draw);
 uint32_t surface_next_tile(const berth_material *material, uint32_t tile);
 
 void surface_bind_material(const surfaces *surfaces, const berth_gl *gl, const berth_draw *draw,
-                           const berth_texture *textures, uint32_t tile, marking marking);
+                           const berth_texture_status *textures, uint32_t tile, marking marking);
 
 void surface_draw(const berth_draw *draw);

@@ -51,7 +51,7 @@ void adapter_warn(const berth_host *host, const berth_command *command, const ch
     if (resource->kind == BERTH_RESOURCE_TEXTURE)
         snprintf(line, sizeof line, "[GPU] %" PRIu32 "x%" PRIu32 " %s texture: %s",
                  resource->shape.width, resource->shape.height,
-                 berth_describe_format(resource->shape.format)->name, cause);
+                 berth_format_describe(resource->shape.format)->name, cause);
     else
         snprintf(line, sizeof line, "[GPU] resource of %" PRIu64 " bytes: %s", resource->bytes,
                  cause);

@@ -2,7 +2,7 @@
 #include "state.h"
 
 static VkFormat format_of(const berth_shape *shape) {
-    const berth_format_info *info = berth_describe_format(shape->format);
+    const berth_format_info *info = berth_format_describe(shape->format);
     return (VkFormat)(shape->srgb && info->vk_format_srgb ? info->vk_format_srgb : info->vk_format);
 }
 

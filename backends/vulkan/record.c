@@ -85,7 +85,7 @@ static VkResult flush_staging(berth_vulkan *vk, uint64_t offset, uint64_t size) 
 
 static VkBufferImageCopy texel_copy(const berth_shape *shape, const berth_region *region,
                                     uint64_t offset) {
-    const berth_format_info *format = berth_describe_format(shape->format);
+    const berth_format_info *format = berth_format_describe(shape->format);
     bool volume = shape->depth > 1;
     return (VkBufferImageCopy){
         .bufferOffset = offset,

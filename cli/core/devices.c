@@ -163,7 +163,7 @@ bool device_read(const arguments *arguments, const char *name, berth_device *dev
     const char *extension = strrchr(name, '.');
     if (strchr(name, '/') || (extension && strcasecmp(extension, ".json") == 0))
         return read_file(arguments, name, device);
-    const berth_device *found = berth_find_device(name);
+    const berth_device *found = berth_device_find(name);
     if (found) {
         *device = copy_device(*found);
         return true;

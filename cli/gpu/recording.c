@@ -28,7 +28,7 @@ static bool begin_trace(recording *recording, const char *path) {
     if (!output_open(&recording->trace_file, path))
         return false;
     berth_error error;
-    recording->trace = berth_trace_begin(
+    recording->trace = berth_trace_create(
         &(berth_trace_desc){.write = write_trace, .user = recording->trace_file.stream}, &error);
     if (!recording->trace)
         report_error("%s", error.message);
@@ -66,7 +66,7 @@ void recording_frame(recording *recording, const berth_context *context) {
 }
 
 exit_status recording_end(recording *recording) {
-    berth_trace_end(recording->trace);
+    berth_trace_destroy(recording->trace);
     bool written = !recording->trace || output_commit(&recording->trace_file);
     const arguments *arguments = recording->arguments;
     exit_status paged = timeline_write_page(&recording->timeline, arguments, arguments->operands,

@@ -94,7 +94,7 @@ static void advise_shape(report *report, const set_image *image) {
         shape.format = block_format(shape.format, &report->main->device->target);
         advise_image(report, image, "compress", saving_as(image, shape),
                      text_format("could be block-compressed as %s",
-                                 berth_describe_format(shape.format)->name));
+                                 berth_format_describe(shape.format)->name));
     }
 }
 

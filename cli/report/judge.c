@@ -104,7 +104,7 @@ const set_image *report_find_image(const report *report, const char *identity) {
 
 bool takes(const berth_target *target, berth_shape shape) {
     uint32_t families = target->families ? target->families | BERTH_FAMILY_PLAIN : UINT32_MAX;
-    return families & berth_describe_format(shape.format)->family &&
+    return families & berth_format_describe(shape.format)->family &&
            (!target->max_texture_side ||
             larger(shape.width, shape.height) <= target->max_texture_side);
 }

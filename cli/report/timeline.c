@@ -45,7 +45,7 @@ exit_status timeline_write_page(const timeline *timeline, const arguments *argum
     const char *page = option_text(arguments, &option_html);
     if (!page)
         return STATUS_DONE;
-    berth_device device = *berth_find_device("desktop");
+    berth_device device = *berth_device_find("desktop");
     asset_options defaults = {
         .desc.gpu_budget = device.gpu_budget, .devices = &device, .device_count = 1};
     report report = {.options = options ? options : &defaults};

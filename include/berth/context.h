@@ -63,7 +63,7 @@ typedef struct berth_desc {
     uint64_t preparation_limit; // 512 MiB: the estimated peaks of all jobs together
     bool sample_memory;         // start a thread that samples the machine's memory
     berth_memory_rules memory_rules;
-    berth_rules rules;
+    berth_policy_rules rules;
     berth_host host;
     bool unconfined; // see berth_files_desc
     berth_clock clock;

@@ -87,7 +87,7 @@ typedef struct berth_target {
 } berth_target;
 
 // NULL for a value that is not a format.
-BERTH_API const berth_format_info *berth_describe_format(berth_format format);
+BERTH_API const berth_format_info *berth_format_describe(berth_format format);
 
 // The number of levels in a full chain, down to 1x1.
 BERTH_API uint32_t berth_level_count(uint32_t width, uint32_t height);

@@ -29,14 +29,14 @@ typedef enum berth_preset {
 } berth_preset;
 
 // The thresholds of classification. Each comment starts with the default.
-typedef struct berth_rules {
+typedef struct berth_policy_rules {
     uint32_t monolithic_meshes; // 2: at most this many is monolithic
     uint32_t dominance_percent; // 75
     uint32_t streaming_meshes;  // 50: this many or more stream
     uint32_t geometry_percent;  // 30: geometry above this share of the budget streams
     uint32_t texture_percent;   // 10: textures above this share of the budget stream
     uint64_t texture_bytes;     // 32 MiB: and so do textures above this
-} berth_rules;
+} berth_policy_rules;
 
 // What streams by camera, as opposed to being loaded whole.
 typedef struct berth_policy {
@@ -64,7 +64,7 @@ typedef struct berth_profile_desc {
     uint64_t gpu_budget; // 1024 MiB
     berth_target target;
     berth_preset preset;
-    berth_rules rules;
+    berth_policy_rules rules;
     const berth_variant *variants;
     size_t variant_count;
 } berth_profile_desc;
@@ -175,7 +175,7 @@ BERTH_API void berth_profile_free(berth_profile *profile);
 BERTH_API const berth_device *berth_devices(size_t *count);
 
 // The built-in device of this name, or NULL.
-BERTH_API const berth_device *berth_find_device(const char *name);
+BERTH_API const berth_device *berth_device_find(const char *name);
 
 // Names as the log and the tool spell them, such as "texture_dominated", "upper_bound" and
 // "full-load". NULL for a value that is out of range.

@@ -56,11 +56,11 @@ typedef struct berth_view {
 
 #define BERTH_MAX_VIEWS 8
 
-typedef struct berth_texture {
+typedef struct berth_texture_status {
     uint32_t slot;         // 0 while nothing is resident: draw with a placeholder
     uint32_t level;        // which level of the full image the resident texture starts at
     uint32_t wanted_level; // what the view would use
-} berth_texture;
+} berth_texture_status;
 
 // A resident mesh and all its placements.
 typedef struct berth_draw {
@@ -81,7 +81,7 @@ typedef struct berth_draw {
 typedef struct berth_draws {
     const berth_draw *draws;
     size_t count;
-    const berth_texture *textures; // indexed by berth_binding.texture
+    const berth_texture_status *textures; // indexed by berth_binding.texture
     size_t texture_count;
     berth_transform transform; // scene to world
 } berth_draws;

@@ -14,7 +14,7 @@ typedef struct berth_trace_desc {
 } berth_trace_desc;
 
 // BERTH_ERROR_UNSUPPORTED in a build without JSON, which comes with glTF.
-BERTH_API berth_trace *berth_trace_begin(const berth_trace_desc *desc, berth_error *error);
+BERTH_API berth_trace *berth_trace_create(const berth_trace_desc *desc, berth_error *error);
 
 // For berth_desc.tracer. This and the next two do nothing with a NULL trace.
 BERTH_API berth_tracer berth_trace_tracer(berth_trace *trace);
@@ -24,6 +24,6 @@ BERTH_API berth_tracer berth_trace_tracer(berth_trace *trace);
 BERTH_API void berth_trace_stats(berth_trace *trace, const berth_stats *stats, uint64_t now_ns);
 
 // Closes the document and frees the trace. Call it after the context's last update.
-BERTH_API void berth_trace_end(berth_trace *trace);
+BERTH_API void berth_trace_destroy(berth_trace *trace);
 
 #endif

@@ -105,7 +105,7 @@ static void name_track(berth_trace *trace, berth_event_kind kind, const char *na
     close_event(trace);
 }
 
-berth_trace *berth_trace_begin(const berth_trace_desc *desc, berth_error *error) {
+berth_trace *berth_trace_create(const berth_trace_desc *desc, berth_error *error) {
     if (!desc || !desc->write) {
         error_set(error, BERTH_ERROR_ARGUMENT, "a trace needs a write function");
         return NULL;
@@ -145,7 +145,7 @@ void berth_trace_stats(berth_trace *trace, const berth_stats *stats, uint64_t no
     close_event(trace);
 }
 
-void berth_trace_end(berth_trace *trace) {
+void berth_trace_destroy(berth_trace *trace) {
     if (!trace)
         return;
     berth_host host = trace->desc.host;
@@ -157,7 +157,7 @@ void berth_trace_end(berth_trace *trace) {
 
 #else
 
-berth_trace *berth_trace_begin(const berth_trace_desc *desc, berth_error *error) {
+berth_trace *berth_trace_create(const berth_trace_desc *desc, berth_error *error) {
     (void)desc;
     error_set(error, BERTH_ERROR_UNSUPPORTED, "this build of berth cannot write JSON");
     return NULL;
@@ -172,7 +172,7 @@ void berth_trace_stats(berth_trace *trace, const berth_stats *stats, uint64_t no
     (void)trace, (void)stats, (void)now_ns;
 }
 
-void berth_trace_end(berth_trace *trace) {
+void berth_trace_destroy(berth_trace *trace) {
     (void)trace;
 }
 

@@ -17,7 +17,7 @@ static uint32_t row_bytes(const berth_format_info *format, uint32_t width) {
 }
 
 uint32_t band_row_pitch(const band *band, berth_format format, uint32_t width) {
-    return (uint32_t)align_up(row_bytes(berth_describe_format(format), width), band->row_alignment);
+    return (uint32_t)align_up(row_bytes(berth_format_describe(format), width), band->row_alignment);
 }
 
 static uint8_t *add_region(band *band, berth_region region, uint64_t size) {
@@ -32,7 +32,7 @@ static uint8_t *add_region(band *band, berth_region region, uint64_t size) {
 }
 
 uint8_t *band_add_texels(band *band, berth_format format, berth_region place) {
-    const berth_format_info *info = berth_describe_format(format);
+    const berth_format_info *info = berth_format_describe(format);
     uint64_t rows = div_up(place.height, info->block_height);
     place.row_pitch = band_row_pitch(band, format, place.width);
     uint64_t size = rows ? (rows - 1) * place.row_pitch + row_bytes(info, place.width) : 0;

@@ -45,7 +45,7 @@ static const berth_format_info formats[BERTH_FORMAT_COUNT] = {
     [BERTH_FORMAT_ASTC_12X12] = {"astc-12x12", ASTC, 12, 12, 16, 183, 184},
 };
 
-const berth_format_info *berth_describe_format(berth_format format) {
+const berth_format_info *berth_format_describe(berth_format format) {
     return (unsigned)format < BERTH_FORMAT_COUNT ? &formats[format] : NULL;
 }
 
@@ -72,7 +72,7 @@ berth_shape berth_shape_from_level(berth_shape shape, uint32_t level) {
 }
 
 uint64_t berth_shape_bytes(berth_shape shape) {
-    const berth_format_info *format = berth_describe_format(shape.format);
+    const berth_format_info *format = berth_format_describe(shape.format);
     if (!format || !shape.width || !shape.height)
         return 0;
     uint64_t blocks = 0;

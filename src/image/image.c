@@ -96,7 +96,7 @@ static berth_shape full_shape(const image_header *header, const berth_image_desc
         shape.format = basis_format(header, &desc->target);
     if (!header->codec->locate || !header->texture.states_transfer)
         shape.srgb = usage_is_color(desc->usage);
-    shape.srgb = shape.srgb && berth_describe_format(shape.format)->vk_format_srgb;
+    shape.srgb = shape.srgb && berth_format_describe(shape.format)->vk_format_srgb;
     return shape;
 }
 

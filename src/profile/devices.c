@@ -27,7 +27,7 @@ const berth_device *berth_devices(size_t *count) {
     return devices;
 }
 
-const berth_device *berth_find_device(const char *name) {
+const berth_device *berth_device_find(const char *name) {
     for (size_t i = 0; i < COUNT_OF(devices); i++)
         if (!strcmp(devices[i].name, name))
             return &devices[i];

@@ -5,20 +5,20 @@
 
 #include <stdarg.h>
 
-static berth_rules resolve_rules(const berth_rules *rules) {
-    return (berth_rules){.monolithic_meshes = OR_DEFAULT(rules->monolithic_meshes, 2),
-                         .dominance_percent = OR_DEFAULT(rules->dominance_percent, 75),
-                         .streaming_meshes = OR_DEFAULT(rules->streaming_meshes, 50),
-                         .geometry_percent = OR_DEFAULT(rules->geometry_percent, 30),
-                         .texture_percent = OR_DEFAULT(rules->texture_percent, 10),
-                         .texture_bytes = OR_DEFAULT(rules->texture_bytes, 32 * BERTH_MIB)};
+static berth_policy_rules resolve_rules(const berth_policy_rules *rules) {
+    return (berth_policy_rules){.monolithic_meshes = OR_DEFAULT(rules->monolithic_meshes, 2),
+                                .dominance_percent = OR_DEFAULT(rules->dominance_percent, 75),
+                                .streaming_meshes = OR_DEFAULT(rules->streaming_meshes, 50),
+                                .geometry_percent = OR_DEFAULT(rules->geometry_percent, 30),
+                                .texture_percent = OR_DEFAULT(rules->texture_percent, 10),
+                                .texture_bytes = OR_DEFAULT(rules->texture_bytes, 32 * BERTH_MIB)};
 }
 
 static bool exceeds_share(uint64_t part, uint32_t percent, uint64_t whole) {
     return part > sat_add(sat_mul(whole / 100, percent), whole % 100 * percent / 100);
 }
 
-static berth_character character_of(const berth_profile *profile, const berth_rules *rules) {
+static berth_character character_of(const berth_profile *profile, const berth_policy_rules *rules) {
     uint64_t total = sat_add(profile->geometry_bytes, profile->texture_bytes);
     if (profile->monolithic)
         return BERTH_CHARACTER_MONOLITHIC;
@@ -61,7 +61,8 @@ static void decide_by_size(berth_profile *profile, int axis, uint32_t percent, u
                round_megabytes(profile->budget_bytes).text);
 }
 
-static void decide_freely(berth_profile *profile, const berth_rules *rules, uint64_t taken_bytes) {
+static void decide_freely(berth_profile *profile, const berth_policy_rules *rules,
+                          uint64_t taken_bytes) {
     berth_policy *policy = &profile->policy;
     uint64_t room = taken_bytes ? sat_sub(profile->budget_bytes, taken_bytes) : UINT64_MAX;
     if (profile->meshes >= rules->streaming_meshes)
@@ -82,8 +83,8 @@ static void decide_freely(berth_profile *profile, const berth_rules *rules, uint
 }
 
 void profile_route(berth_profile *profile, const berth_profile_desc *desc, uint64_t taken_bytes) {
-    berth_rules rules = resolve_rules(&desc->rules);
-    profile->budget_bytes = OR_DEFAULT(desc->gpu_budget, berth_find_device("desktop")->gpu_budget);
+    berth_policy_rules rules = resolve_rules(&desc->rules);
+    profile->budget_bytes = OR_DEFAULT(desc->gpu_budget, berth_device_find("desktop")->gpu_budget);
     profile->monolithic = profile->meshes <= rules.monolithic_meshes;
     profile->character = character_of(profile, &rules);
 

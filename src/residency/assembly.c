@@ -11,14 +11,14 @@ static size_t row_bytes(const berth_format_info *format, uint32_t width) {
 uint64_t region_payload(const berth_resource_desc *desc, const berth_region *region) {
     if (desc->kind != BERTH_RESOURCE_TEXTURE)
         return region->size;
-    const berth_format_info *format = berth_describe_format(desc->shape.format);
+    const berth_format_info *format = berth_format_describe(desc->shape.format);
     return row_bytes(format, region->width) * div_up(region->height, format->block_height);
 }
 
 // Counts a texture's regions, and with `block` writes them too. Returns the bytes that they span.
 static uint64_t lay_out(berth_shape shape, const berth_gpu *gpu, const uint8_t *block,
                         berth_region *regions, uint32_t *count) {
-    const berth_format_info *format = berth_describe_format(shape.format);
+    const berth_format_info *format = berth_format_describe(shape.format);
     uint64_t end = 0;
     *count = 0;
     for (uint32_t level = 0; level < shape.levels; level++) {
@@ -69,7 +69,7 @@ parcel *assembly_begin(const berth_host *host, const berth_resource_desc *desc,
 }
 
 static void add_texels(parcel *whole, berth_format format_id, const berth_region *part) {
-    const berth_format_info *format = berth_describe_format(format_id);
+    const berth_format_info *format = berth_format_describe(format_id);
     const berth_region *target = whole->regions;
     while (target->level != part->level)
         target++;

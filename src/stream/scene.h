@@ -79,7 +79,7 @@ struct stream_scene {
     uint64_t geometry_bytes;
     texture_use *uses;
 
-    berth_texture *textures;
+    berth_texture_status *textures;
     berth_draw *draws;
     berth_attribute *attributes;   // beside the asset's; filled in when a mesh arrives
     asset_stream *decoded_streams; // room for any one mesh's

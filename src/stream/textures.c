@@ -26,9 +26,10 @@ static const float USUAL_UV_SPAN = 1;
 static void show_to_user(const stream_texture *texture, texture_use *use) {
     const resource *resource = texture->claim.resource;
     stream_scene *scene = use->scene;
-    berth_texture *shown = &scene->textures[use - scene->uses];
+    berth_texture_status *shown = &scene->textures[use - scene->uses];
     scene->resident_textures -= shown->slot != 0;
-    *shown = (berth_texture){resource->slot, resource->slot ? resource->level : 0, texture->asked};
+    *shown = (berth_texture_status){resource->slot, resource->slot ? resource->level : 0,
+                                    texture->asked};
     scene->resident_textures += shown->slot != 0;
     scene_count_failure(scene, &use->failed, resource->error);
 }

@@ -43,7 +43,7 @@ static const berth_draw *find_draw(rig *rig, berth_scene scene, uint32_t mesh) {
     return NULL;
 }
 
-static berth_texture texture(rig *rig, berth_scene scene, size_t index) {
+static berth_texture_status texture(rig *rig, berth_scene scene, size_t index) {
     berth_draws draws = berth_scene_draws(rig->context, scene);
     require(index < draws.texture_count);
     return draws.textures[index];
@@ -484,7 +484,7 @@ static void a_trace_names_jobs_uploads_and_the_reasons_for_evictions(void **stat
     size_t size;
     FILE *stream = open_memstream(&json, &size);
     berth_trace *trace =
-        berth_trace_begin(&(berth_trace_desc){.write = append_text, .user = stream}, NULL);
+        berth_trace_create(&(berth_trace_desc){.write = append_text, .user = stream}, NULL);
     rig *rig = rig_create((berth_desc){.tracer = berth_trace_tracer(trace)});
     berth_scene scene =
         berth_scene_open(rig->context, rig_add_png(rig, "\"a\".png", 2, 2)->name, NULL);
@@ -493,7 +493,7 @@ static void a_trace_names_jobs_uploads_and_the_reasons_for_evictions(void **stat
     berth_trace_stats(trace, &stats, 0);
     berth_scene_close(rig->context, scene);
     rig_destroy(rig);
-    berth_trace_end(trace);
+    berth_trace_destroy(trace);
     fclose(stream);
 
     const char *parts[] = {

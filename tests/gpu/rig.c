@@ -29,7 +29,7 @@ size_t rig_check_contents(rig *rig) {
         const berth_shape *shape = &expected->desc.shape;
         if (memcmp(bytes, expected->bytes, expected->desc.bytes) != 0)
             fail_msg("slot %u differs: %s %ux%ux%u, %u layers", slot,
-                     berth_describe_format(shape->format)->name, shape->width, shape->height,
+                     berth_format_describe(shape->format)->name, shape->width, shape->height,
                      shape->depth, shape->layers);
         free(bytes);
         count++;
@@ -53,7 +53,7 @@ static void check_shape(rig *rig, berth_shape shape) {
 void check_every_shape(rig *rig, bool block_formats) {
     script_start(&rig->gpu, 64 * BERTH_MIB);
     for (berth_format format = 0; format < BERTH_FORMAT_COUNT; format++) {
-        berth_family family = berth_describe_format(format)->family;
+        berth_family family = berth_format_describe(format)->family;
         if (block_formats ? !(family & rig->gpu.target.families) : format != BERTH_FORMAT_RGBA8)
             continue;
         check_shape(rig, (berth_shape){format, 67, 45});
@@ -106,7 +106,7 @@ void check_real_picture(rig *rig) {
     berth_context *context = context_on(rig, 8 * BERTH_MIB);
     berth_scene scene = berth_scene_open(context, path, NULL);
     rig_settle(rig, context);
-    berth_texture texture = berth_scene_draws(context, scene).textures[0];
+    berth_texture_status texture = berth_scene_draws(context, scene).textures[0];
     assert_int_equal(rig_check_contents(rig), 1);
     assert_memory_equal(mirrors[texture.slot].bytes, pixels, sizeof pixels);
 

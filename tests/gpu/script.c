@@ -33,7 +33,7 @@ static uint64_t level_offset(berth_shape shape, uint32_t level) {
 }
 
 static void mirror_texels(mirror *to, const berth_region *region) {
-    const berth_format_info *format = berth_describe_format(to->desc.shape.format);
+    const berth_format_info *format = berth_format_describe(to->desc.shape.format);
     berth_shape level = one_level(to->desc.shape, region->level);
     uint64_t pitch = div_up(level.width, format->block_width) * format->block_bytes;
     uint64_t first_row = region->layer * div_up(level.height, format->block_height) +
@@ -184,7 +184,7 @@ static berth_command *push_upload(const berth_command *before, berth_region regi
 
 // In tiles, as a rotated photo comes, or for a block format in whole rows.
 static berth_command *push_level(berth_command *last, uint32_t level) {
-    const berth_format_info *format = berth_describe_format(last->resource.shape.format);
+    const berth_format_info *format = berth_format_describe(last->resource.shape.format);
     berth_shape shape = one_level(last->resource.shape, level);
     uint32_t across = format->block_width > 1 ? shape.width : MAX(shape.width / 3 * 2, 7);
     uint32_t down = format->block_height * MAX(shape.height / format->block_height / 3 * 2, 5);

@@ -100,7 +100,7 @@ static void every_shape_reads_back(void **state) {
     // ES can read back only what it can draw into.
     check_every_shape(&gl.rig, !es);
     for (berth_format format = 0; es && format < BERTH_FORMAT_COUNT; format++)
-        if (berth_describe_format(format)->family & gl.rig.gpu.target.families)
+        if (berth_format_describe(format)->family & gl.rig.gpu.target.families)
             script_load(texture_of((berth_shape){format, 67, 45, .srgb = format % 2}));
     script_run(&gl.rig);
     assert_int_equal(script.failures, 0);

@@ -32,7 +32,7 @@ typedef struct receiver {
 
 static void receive(receiver *to, const berth_region *region) {
     const chain *chain = to->chain;
-    const berth_format_info *format = berth_describe_format(chain->shape.format);
+    const berth_format_info *format = berth_format_describe(chain->shape.format);
     require(region->level < chain->shape.levels);
     berth_shape level = berth_shape_from_level(chain->shape, region->level);
     size_t offset = (size_t)((const uint8_t *)region->data - to->band.bytes);
@@ -106,7 +106,7 @@ static bool produce(source *source, const decode_options *options, watched_alloc
     for (uint32_t level = 0; level < chain->shape.levels; level++) {
         size_t size = level_bytes(chain, level);
         chain->levels[level] = malloc(size);
-        to.seen[level] = calloc(size / berth_describe_format(chain->shape.format)->block_bytes, 1);
+        to.seen[level] = calloc(size / berth_format_describe(chain->shape.format)->block_bytes, 1);
     }
 
     size_t held = watched->live_bytes;

@@ -144,7 +144,7 @@ static void a_swizzle_of_blocks_is_refused_unless_it_changes_nothing(void **stat
 }
 
 static void assert_flipped(const chain *flipped, const chain *stored, const char *way) {
-    size_t texel = berth_describe_format(stored->shape.format)->block_bytes;
+    size_t texel = berth_format_describe(stored->shape.format)->block_bytes;
     for (uint32_t level = 0; level < stored->shape.levels; level++) {
         size_t width = level_width(stored, level), height = level_height(stored, level);
         for (size_t at = 0; at < width * height * stored->shape.layers; at++) {

@@ -86,7 +86,7 @@ static void each_axis_streams_past_its_thresholds(void **state) {
         assert_policy(describe(cases[i].meshes, cases[i].geometry, cases[i].textures,
                                &(berth_profile_desc){.gpu_budget = cases[i].budget}, NULL),
                       cases[i].streams_geometry, cases[i].streams_textures);
-    berth_rules rules = {.streaming_meshes = 3, .texture_bytes = 9};
+    berth_policy_rules rules = {.streaming_meshes = 3, .texture_bytes = 9};
     assert_policy(describe(3, 1, 10, &(berth_profile_desc){.rules = rules}, NULL), true, true);
 }
 
@@ -98,11 +98,11 @@ static void devices_route_by_their_budgets(void **state) {
     } cases[] = {
         {"desktop", 1024}, {"macos", 1024}, {"ios-high", 512}, {"visionos", 512}, {"ios-low", 256}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        berth_profile_desc desc = {.gpu_budget = berth_find_device(cases[i].name)->gpu_budget};
+        berth_profile_desc desc = {.gpu_budget = berth_device_find(cases[i].name)->gpu_budget};
         assert_int_equal(desc.gpu_budget, cases[i].budget * MIB);
         assert_policy(describe(10, 200 * MIB, 0, &desc, NULL), cases[i].budget < 1024, false);
     }
-    assert_null(berth_find_device("toaster"));
+    assert_null(berth_device_find("toaster"));
 }
 
 static void presets_override_both_axes(void **state) {

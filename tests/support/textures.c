@@ -64,7 +64,7 @@ encoded ktx2_from_recipe(const texture_recipe *recipe) {
     static const uint32_t schemes[] = {0, 2, 3, 1, 1, 0};
     static const uint32_t models[] = {1, 1, 1, 163, 163, 166};
     berth_shape shape = berth_shape_from_level(recipe->shape, 0);
-    const berth_format_info *format = berth_describe_format(shape.format);
+    const berth_format_info *format = berth_format_describe(shape.format);
     uint32_t vk_format =
         OR_DEFAULT(recipe->format_code, shape.srgb ? format->vk_format_srgb : format->vk_format);
     uint32_t faces = shape.cube ? 6 : 1;

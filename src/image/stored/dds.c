@@ -57,7 +57,7 @@ static bool read_dxgi_format(uint32_t dxgi, image_header *header, berth_error *e
         const struct known_format *known = &known_formats[i];
         // Each block format's typeless twin has the number before it.
         bool typeless = dxgi == known->dxgi - 1 &&
-                        berth_describe_format(known->format)->family == BERTH_FAMILY_BC;
+                        berth_format_describe(known->format)->family == BERTH_FAMILY_BC;
         if (dxgi != known->dxgi && dxgi != known->dxgi_srgb && !typeless)
             continue;
         header->stored.format = known->format;

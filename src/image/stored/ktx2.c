@@ -53,7 +53,7 @@ static bool read_format(uint32_t vk_format, image_header *header, berth_error *e
         }
     }
     for (shape->format = 0; shape->format < BERTH_FORMAT_COUNT; shape->format++) {
-        const berth_format_info *format = berth_describe_format(shape->format);
+        const berth_format_info *format = berth_format_describe(shape->format);
         shape->srgb = vk_format == format->vk_format_srgb;
         if (shape->srgb || vk_format == format->vk_format)
             return true;

@@ -4,7 +4,7 @@
 #include "image/stored/stored.h"
 
 uint64_t stored_row_bytes(const image_header *header, uint32_t level) {
-    const berth_format_info *format = berth_describe_format(header->stored.format);
+    const berth_format_info *format = berth_format_describe(header->stored.format);
     uint32_t width = berth_shape_from_level(header->stored, level).width;
     return div_up(width, format->block_width) *
            OR_DEFAULT(header->texture.swizzle.bytes, format->block_bytes);
@@ -13,7 +13,7 @@ uint64_t stored_row_bytes(const image_header *header, uint32_t level) {
 uint64_t stored_slice_bytes(const image_header *header, uint32_t level) {
     uint32_t height = berth_shape_from_level(header->stored, level).height;
     return stored_row_bytes(header, level) *
-           div_up(height, berth_describe_format(header->stored.format)->block_height);
+           div_up(height, berth_format_describe(header->stored.format)->block_height);
 }
 
 uint32_t stored_depth(const image_header *header, uint32_t level) {
@@ -29,7 +29,7 @@ static bool has_alpha(const image_header *header) {
            format == BERTH_FORMAT_RGBA32F || format == BERTH_FORMAT_BC2 ||
            format == BERTH_FORMAT_BC3 || format == BERTH_FORMAT_BC7 ||
            format == BERTH_FORMAT_ETC2_RGBA ||
-           berth_describe_format(format)->family == BERTH_FAMILY_ASTC;
+           berth_format_describe(format)->family == BERTH_FAMILY_ASTC;
 }
 
 bool stored_check(image_header *header, file_window *file, berth_error *error) {
@@ -65,7 +65,7 @@ berth_format basis_format(const image_header *header, const berth_target *target
 
 bool stored_deliverable(const image_header *header, const chain_plan *plan,
                         const berth_target *target, berth_error *error) {
-    const berth_format_info *info = berth_describe_format(plan->format);
+    const berth_format_info *info = berth_format_describe(plan->format);
     if (!(info->family & families_of(target)))
         return fail(error, BERTH_ERROR_UNSUPPORTED, "the target lacks its format, %s", info->name);
     if (*header->texture.unmet_swizzle)
@@ -84,7 +84,7 @@ bool stored_deliverable(const image_header *header, const chain_plan *plan,
 }
 
 band_needs stored_needs(berth_shape shape, uint32_t row_alignment, uint32_t offset_alignment) {
-    const berth_format_info *format = berth_describe_format(shape.format);
+    const berth_format_info *format = berth_format_describe(shape.format);
     band_needs needs = {0};
     for (uint32_t level = 0; level < shape.levels; level++) {
         berth_shape size = berth_shape_from_level(shape, level);

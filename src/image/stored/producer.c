@@ -131,7 +131,7 @@ static bool pass_rows(passer *self, const berth_region *region, uint64_t *effort
 // Adds a region for as much of the slice as fits.
 static bool add_region(passer *self, band *band) {
     berth_shape shape = level_shape(&self->input.header, &self->plan, self->level);
-    uint32_t block_height = berth_describe_format(shape.format)->block_height;
+    uint32_t block_height = berth_format_describe(shape.format)->block_height;
     uint64_t rows = band_room(band) / band_row_pitch(band, shape.format, shape.width);
     berth_region place = {.level = self->level - self->plan.first,
                           .layer = self->first_layer + self->slice,
@@ -178,7 +178,7 @@ static step_result advance(passer *self, band *band, berth_error *error) {
         const berth_region *region = &band->regions[band->region_count - 1];
         if (!pass_rows(self, region, &effort, error))
             return STEP_FAILED;
-        uint32_t block_height = berth_describe_format(self->plan.format)->block_height;
+        uint32_t block_height = berth_format_describe(self->plan.format)->block_height;
         if (self->row * block_height >= plan_height(&self->plan, self->level) &&
             !end_slice(self, error))
             return STEP_FAILED;
