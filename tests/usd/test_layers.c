@@ -157,7 +157,7 @@ static void limits(void **state) {
                                  "def 'b' (references = </P%2$d>) {} }\n",
                                  40, "def 'P40' {}"),
                   BERTH_ERROR_LIMIT, "expands to more than 2048 times");
-    assert_in_range(model_allocator()->peak_bytes, 0, 128 * BERTH_MIB);
+    assert_in_range(model_allocator()->peak_bytes, 0, 512 * BERTH_MIB);
 }
 
 static void a_count_past_the_ratio(void **state) {

@@ -62,23 +62,30 @@ static void report_cycle(const usd_composer *composer, const usd_node *arc) {
                  usd_path_text(store, arc->path), stack_name(arc->stack));
 }
 
-// Composes `path` and, first, its ancestors back to the root or to a variant.
+static const usd_path *ancestor_at(const usd_path *path, uint32_t length) {
+    while (path->length > length)
+        path = path->parent;
+    return path;
+}
+
+// Composes each ancestor in turn, from the root or the nearest variant, and then `path`.
 static void compose_target(const usd_composer *composer, const usd_path *path) {
     usd_store *store = composer->store;
-    if (!path->parent || path->kind == PATH_VARIANT) {
-        usd_start_graph(store, composer->outer_arc->stack, path, composer->graph);
-    } else {
-        usd_graph parent = {0};
-        usd_composer ancestor = *composer;
-        ancestor.graph = &parent;
-        compose_target(&ancestor, path->parent);
+    const usd_path *start = path;
+    while (start->parent && start->kind != PATH_VARIANT)
+        start = start->parent;
+    usd_start_graph(store, composer->outer_arc->stack, start, composer->graph);
+    if (start->parent)
+        usd_compose(composer);
+    for (uint32_t length = start->length + 1; length <= path->length && !store->failed; length++) {
+        usd_graph parent = *composer->graph;
+        *composer->graph = (usd_graph){0};
         if (usd_graph_is_instance(store, &parent))
             usd_graph_keep_shared(&parent);
-        usd_graph_descend(store, &parent, path->name, composer->graph);
+        usd_graph_descend(store, &parent, ancestor_at(path, length)->name, composer->graph);
         array_free(store->host, &parent.nodes);
-    }
-    if (path->parent)
         usd_compose(composer);
+    }
 }
 
 // Adds the target of an arc that is not a root prim, under which its ancestors' arcs hang.

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    FREE_STEPS = 1 << 20,
+    OBJECTS_PER_FREE_STEP = 4,
     BYTES_PER_STEP = 64, // about what a step leaves in memory
     LONGEST_NAME = 1024  // of those that are put together here
 };
@@ -17,7 +17,7 @@ void usd_store_init(usd_store *store, asset *asset, usd_files *files, berth_erro
                          .host = asset->host,
                          .error = error,
                          .files = files,
-                         .steps_left = FREE_STEPS,
+                         .steps_left = asset->host->limits.objects / OBJECTS_PER_FREE_STEP,
                          .arena = {.host = asset->host},
                          .root = {.plain = &store->root, .name = ""}};
 }
