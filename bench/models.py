@@ -24,7 +24,7 @@ def cpu_seconds(words: Words) -> float:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, words)
-    return used.ru_utime + used.ru_stime
+    return float(used.ru_utime + used.ru_stime)
 
 
 def write_terrain(path: pathlib.Path, side: int = 1100) -> None:

@@ -63,7 +63,7 @@ static void report_cycle(const usd_composer *composer, const usd_node *arc) {
 }
 
 static const usd_path *ancestor_at(const usd_path *path, uint32_t length) {
-    while (path->length > length)
+    while (path->parent && path->length > length)
         path = path->parent;
     return path;
 }
