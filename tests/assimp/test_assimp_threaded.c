@@ -109,6 +109,8 @@ static void bad_files(void **state) {
                   "uses point 9 of 5");
     model_refused(model_write("a.ply", "ply\nformat ascii 1.0\nelement"), BERTH_ERROR_CORRUPT,
                   "header has no end");
+    model_refused(model_write("a.ply", "ply\nformat ascii 1.0\nelement vertex 0\nend_header=\n"),
+                  BERTH_ERROR_CORRUPT, "header has no end");
     model_refused(model_write("a.fbx", "; FBX 7.4.0\nObjects: {"), BERTH_ERROR_CORRUPT,
                   "Assimp cannot read it");
 }

@@ -97,8 +97,18 @@ static bool skip_element(window *body, const element *kind, encoding encoding) {
     return there;
 }
 
+// The word counts only at the start of a line, and not as a part of another.
+static const char *find_end(const char *header) {
+    for (const char *line = header; *line; line += strcspn(line, "\r\n")) {
+        line += strspn(line, " \t\r\n");
+        if (is_word(line, "end_header"))
+            return line;
+    }
+    return NULL;
+}
+
 bool assimp_check_ply(const char *header, window *body) {
-    const char *end = strstr(header, "end_header");
+    const char *end = find_end(header);
     if (!end)
         return window_fail(body, BERTH_ERROR_CORRUPT, "its PLY header has no end");
     end += strcspn(end, "\r\n");
