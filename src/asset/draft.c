@@ -15,18 +15,26 @@ draft_slot draft_slot_for(berth_role role, const char *name, uint32_t image) {
     return (draft_slot){asset_binding(role, name, ASSET_NONE), image, usage};
 }
 
+// Alpha is opacity only in the base colour of a material that is not opaque.
+static asset_texture texture_of(const berth_material *material, const draft_slot *slot) {
+    if (slot->usage != BERTH_USAGE_COLOR)
+        return (asset_texture){slot->image, slot->usage};
+    if (material->alpha == BERTH_ALPHA_OPAQUE || slot->binding.role != BERTH_ROLE_BASE_COLOR)
+        return (asset_texture){slot->image, BERTH_USAGE_OPAQUE_COLOR};
+    if (material->alpha == BERTH_ALPHA_MASK && material->alpha_cutoff <= material->base_color[3])
+        return (asset_texture){slot->image, BERTH_USAGE_CUTOUT,
+                               material->alpha_cutoff / material->base_color[3]};
+    return (asset_texture){slot->image, BERTH_USAGE_COLOR};
+}
+
 uint32_t draft_finish(asset *asset, material_draft *draft, berth_error *error) {
     berth_material material = draft->material;
     berth_binding *bindings = mem_alloc(asset->host, draft->slots.count * sizeof *bindings);
     bool ok = bindings || fail_memory(error);
     for (size_t i = 0; ok && i < draft->slots.count; i++) {
         const draft_slot *slot = &draft->slots.items[i];
-        bool cutout = material.alpha == BERTH_ALPHA_MASK && slot->usage == BERTH_USAGE_COLOR &&
-                      slot->binding.role == BERTH_ROLE_BASE_COLOR;
-        asset_texture texture = {slot->image, cutout ? BERTH_USAGE_CUTOUT : slot->usage,
-                                 material.alpha_cutoff};
         bindings[i] = slot->binding;
-        bindings[i].texture = asset_add_texture(asset, texture, error);
+        bindings[i].texture = asset_add_texture(asset, texture_of(&material, slot), error);
         ok = bindings[i].texture != ASSET_NONE;
     }
     material.bindings = bindings;

@@ -154,7 +154,7 @@ static void materials(void **state) {
         "newmtl unused\nmap_Kd gone.png\n"
         "newmtl old tree\r\n Kd 0 0 0\r\n map_Kd -s 2 4 -o 0.5 0.25 0 -clamp on maps\\bark and leaf.png \r\n"
         " map_d \"maps/bark and leaf.png\"\r\n NORM -bm 1 maps/n.png\r\n");
-    model_write("b.mtl", "newmtl glass\nKd 0.25\nd 0.5\nTr 0.9\nNs 30\nPm 1");
+    model_write("b.mtl", "newmtl glass\nKd 0.25\nd 0.5\nTr 0.9\nNs 30\nPm 1\nmap_Ke maps/n.png");
     asset *model =
         model_open(model_write("a.obj", "mtllib my looks.mtl\nmtllib b.mtl gone.mtl\n" SQUARE
                                         "usemtl old tree\nf 1 2 3\nusemtl glass\nf 1 3 4\n"
@@ -172,6 +172,8 @@ static void materials(void **state) {
     assert_string_equal(image_in_role(model, tree, BERTH_ROLE_NORMAL), "maps/n.png");
     assert_true(tree->alpha == BERTH_ALPHA_MASK && tree->base_color[0] == 1 &&
                 tree->binding_count == 2);
+    assert_int_equal(model->textures.items[glass->bindings[0].texture].usage,
+                     BERTH_USAGE_OPAQUE_COLOR);
     assert_int_equal(tree->bindings[0].wrap_v, BERTH_WRAP_CLAMP);
     assert_memory_equal(tree->bindings[0].uv_transform, ((float[]){2, 0, 0.5F, 0, 4, -3.25F}),
                         6 * sizeof(float));

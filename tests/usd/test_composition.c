@@ -77,6 +77,16 @@ static void classes_reach_across_references(void **state) {
                 3);
 }
 
+static void a_base_is_weaker_than_what_specializes_it(void **state) {
+    (void)state;
+    model_write("kit.usda",
+                "#usda 1.0\nover 'Weak' " AT(
+                    1) "over 'Strong' { def Xform 'B' (specializes = </Weak>) {" MOVED(2, 0, 0) PART
+                "} }\n"
+                "def 'M' (specializes = </Strong>) {}");
+    assert_near(first_place(open_prims("def 'A' (references = @kit.usda@</M>) {}")), 2);
+}
+
 static void a_target_brings_its_ancestors_arcs(void **state) {
     (void)state;
     model_write("asset.usda",
@@ -199,6 +209,7 @@ int main(void) {
         MODEL_TEST(sublayers_and_list_edits),
         MODEL_TEST(classes_reach_across_references),
         MODEL_TEST(a_target_brings_its_ancestors_arcs),
+        MODEL_TEST(a_base_is_weaker_than_what_specializes_it),
         MODEL_TEST(the_host_chooses_variants),
         MODEL_TEST(what_counts_and_what_is_drawn),
         MODEL_TEST(instances_share_a_prototype),

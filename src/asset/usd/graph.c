@@ -72,13 +72,20 @@ static uint32_t heir_depth(const usd_node *nodes, uint32_t at) {
     return heir ? nodes[nodes[heir].parent].path->plain->length - nodes[heir].age : 0;
 }
 
+// Whether one arc was found by following the other.
+static bool are_nested(const usd_node *nodes, uint32_t a, uint32_t b) {
+    uint32_t inner = MAX(a, b), outer = MIN(a, b);
+    while (inner > outer)
+        inner = nodes[inner].lifted ? nodes[inner].origin : nodes[inner].parent;
+    return inner == outer;
+}
+
 // Of two echoes of one arc, the further has come nearer to the root's layers.
 static bool specializes_sooner(const usd_node *nodes, uint32_t a, uint32_t b) {
     uint32_t a_echoes, b_echoes;
     uint32_t a_first = first_origin(nodes, a, &a_echoes),
              b_first = first_origin(nodes, b, &b_echoes);
-    if (nodes[a].age != nodes[b].age &&
-        !usd_hangs_under(nodes, MAX(a_first, b_first), MIN(a_first, b_first)))
+    if (nodes[a].age != nodes[b].age && !are_nested(nodes, a_first, b_first))
         return nodes[a].age < nodes[b].age;
     if (!a_echoes && !b_echoes)
         return nodes[a].number < nodes[b].number;
