@@ -66,7 +66,7 @@ coverage: all
 	  -DCMAKE_CXX_FLAGS=--coverage)
 	find build/coverage -name '*.gcda' -delete
 	$(call ctest,build/coverage)
-	gcovr --filter src/ --print-summary --fail-under-line 90 build/coverage
+	gcovr --gcov-ignore-parse-errors --filter src/ --print-summary --fail-under-line 90 build/coverage
 
 test-lowmem: all
 	@scripts/packages.sh lowmem

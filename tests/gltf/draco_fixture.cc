@@ -5,14 +5,15 @@
 #include <cstdlib>
 #include <cstring>
 
-void *draco_grid(uint32_t side, int sequential, size_t *size) {
+void *draco_grid(uint32_t side, draco_kind kind, size_t *size) {
     using draco::GeometryAttribute;
     using draco::PointIndex;
     draco::Mesh mesh;
     mesh.set_num_points(side * side);
     GeometryAttribute position, color;
     position.Init(GeometryAttribute::POSITION, nullptr, 3, draco::DT_FLOAT32, false, 12, 0);
-    color.Init(GeometryAttribute::COLOR, nullptr, 3, draco::DT_UINT8, true, 3, 0);
+    color.Init(GeometryAttribute::COLOR, nullptr, 3,
+               kind == DRACO_BOOLEAN_COLORS ? draco::DT_BOOL : draco::DT_UINT8, true, 3, 0);
     mesh.AddAttribute(position, true, side * side);
     mesh.AddAttribute(color, true, side * side);
     for (uint32_t i = 0; side && i < side * side; i++) {
@@ -27,8 +28,8 @@ void *draco_grid(uint32_t side, int sequential, size_t *size) {
         }
     }
     draco::Encoder encoder;
-    encoder.SetEncodingMethod(sequential ? draco::MESH_SEQUENTIAL_ENCODING
-                                         : draco::MESH_EDGEBREAKER_ENCODING);
+    encoder.SetEncodingMethod(kind != DRACO_EDGEBREAKER ? draco::MESH_SEQUENTIAL_ENCODING
+                                                        : draco::MESH_EDGEBREAKER_ENCODING);
     draco::EncoderBuffer buffer;
     if (!encoder.EncodeMeshToBuffer(mesh, &buffer).ok())
         return nullptr;

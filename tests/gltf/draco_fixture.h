@@ -7,9 +7,15 @@
 extern "C" {
 #endif
 
+typedef enum draco_kind {
+    DRACO_EDGEBREAKER,
+    DRACO_SEQUENTIAL,
+    DRACO_BOOLEAN_COLORS, // sequential too
+} draco_kind;
+
 // A square of `side` by `side` vertices at whole X and Y, compressed, from malloc. Attribute 0 is
 // the position, and 1 is three bytes: X, Y and 7.
-void *draco_grid(uint32_t side, int sequential, size_t *size);
+void *draco_grid(uint32_t side, draco_kind kind, size_t *size);
 
 #ifdef __cplusplus
 }

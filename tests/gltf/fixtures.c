@@ -1,7 +1,5 @@
 #include "fixtures.h"
 
-#include "draco_fixture.h"
-
 #include <meshoptimizer.h>
 
 static opened current;
@@ -63,9 +61,9 @@ uint32_t add_mesh(glb *glb, const char *attributes, const char *rest) {
                    *rest ? "," : "", rest);
 }
 
-uint32_t add_draco_grid(glb *glb, uint32_t side, bool sequential, uint32_t missing) {
+uint32_t add_draco_grid(glb *glb, uint32_t side, draco_kind kind, uint32_t missing) {
     size_t size;
-    void *bytes = draco_grid(side, sequential, &size);
+    void *bytes = draco_grid(side, kind, &size);
     require(bytes);
     uint32_t view = glb_view(glb, bytes, size, 0), count = side * side - missing;
     free(bytes);

@@ -1,6 +1,7 @@
 // Opening glTF fixtures, and the parts that several tests build them from.
 #pragma once
 
+#include "gltf/draco_fixture.h"
 #include "support/drain.h"
 #include "support/glb.h"
 
@@ -27,7 +28,7 @@ bool has_warning(const asset *asset, const char *text);
 uint32_t add_mesh(glb *glb, const char *attributes, const char *rest);
 
 // A Draco mesh as draco_grid makes it, whose accessors declare `missing` vertices too few.
-uint32_t add_draco_grid(glb *glb, uint32_t side, bool sequential, uint32_t missing);
+uint32_t add_draco_grid(glb *glb, uint32_t side, draco_kind kind, uint32_t missing);
 
 // Meshes of one triangle each, in two compressed views, as the first thing in the file. Vertex v of
 // mesh m lies at (m, v, 0). A `header` other than 0 replaces the first byte of the vertex data.

@@ -284,9 +284,9 @@ static void khronos_meshopt_loads_or_says_why_not(void **state) {
 
 static void draco_gives_its_true_counts(void **state) {
     (void)state;
-    for (int sequential = 0; sequential < 2; sequential++) {
+    for (draco_kind kind = DRACO_EDGEBREAKER; kind <= DRACO_SEQUENTIAL; kind++) {
         glb *glb = glb_create();
-        add_draco_grid(glb, 9, sequential, 2);
+        add_draco_grid(glb, 9, kind, 2);
         const asset *asset = asset_of(open_glb(glb, NULL));
         assert_int_equal(asset->accuracy, BERTH_ACCURACY_DECLARED);
         assert_int_equal(asset->buffers.items[0].bytes, 79 * 16 + 384 * 2);
@@ -312,14 +312,22 @@ static void draco_gives_its_true_counts(void **state) {
 static void draco_data_is_shared_and_bounded(void **state) {
     (void)state;
     glb *glb = glb_create();
-    add_draco_grid(glb, 3, false, 0);
+    add_draco_grid(glb, 3, DRACO_EDGEBREAKER, 0);
     add_mesh(glb, "\"COLOR_0\":1,\"POSITION\":0",
              "\"indices\":2,\"extensions\":{\"KHR_draco_mesh_compression\":{\"bufferView\":0,"
              "\"attributes\":{\"POSITION\":0,\"COLOR_0\":1}}}");
-    add_draco_grid(glb, 260, true, 260 * 260 - 3);
+    add_draco_grid(glb, 260, DRACO_SEQUENTIAL, 260 * 260 - 3);
     const asset *asset = asset_of(open_glb(glb, NULL));
     assert_int_equal(asset->buffers.count, 2);
     assert_buffer_fails(asset, 1, BERTH_ERROR_CORRUPT, "far larger than its accessors");
+}
+
+static void a_draco_attribute_of_booleans_is_refused(void **state) {
+    (void)state;
+    glb *glb = glb_create();
+    add_draco_grid(glb, 3, DRACO_BOOLEAN_COLORS, 0);
+    assert_buffer_fails(asset_of(open_glb(glb, NULL)), 0, BERTH_ERROR_CORRUPT,
+                        "no Draco attribute 1");
 }
 
 static void a_missing_bin_is_costed_but_not_loaded(void **state) {
@@ -407,6 +415,7 @@ int main(void) {
         cmocka_unit_test(khronos_meshopt_loads_or_says_why_not),
         cmocka_unit_test(draco_gives_its_true_counts),
         cmocka_unit_test(draco_data_is_shared_and_bounded),
+        cmocka_unit_test(a_draco_attribute_of_booleans_is_refused),
         cmocka_unit_test(a_missing_bin_is_costed_but_not_loaded),
         cmocka_unit_test(real_files_decode_within_their_bounds),
     };

@@ -110,7 +110,8 @@ bool draco_copy_attribute(const draco_geometry *geometry, uint32_t id, berth_com
                           uint32_t components, size_t stride, void *out) {
     const draco::PointCloud &points = *geometry->points;
     const draco::PointAttribute *attribute = points.GetAttributeByUniqueId(id);
-    if (!attribute || !attribute->buffer())
+    // glTF has no booleans, and Draco would read any byte as one.
+    if (!attribute || !attribute->buffer() || attribute->data_type() == draco::DT_BOOL)
         return false;
     auto copy = [&](auto example, draco::DataType type) {
         return copy_as<decltype(example)>(points, *attribute, type, components, stride,
