@@ -128,7 +128,8 @@ uint32_t usd_add_arc(const usd_composer *composer, usd_node node, bool without_r
     uint32_t added = !node.inert && node.path->length > 1 && node.path->kind == PATH_PRIM
                          ? add_with_ancestors(composer, node, depth, without_repeats)
                          : usd_graph_add(store, composer->graph, node);
-    if (added != NODE_NONE)
+    // A specializes arc that only holds its place is noted when it is lifted.
+    if (added != NODE_NONE && !(node.arc == FIELD_SPECIALIZES && node.inert))
         usd_note_classes(composer, added);
     return added;
 }

@@ -29,6 +29,8 @@ void usd_lift_class(const usd_composer *composer, uint32_t node) {
     copy.inert = false;
     if (child_at_site(composer, 0, &copy) == NODE_NONE)
         usd_add_arc(composer, copy, true);
+    else
+        usd_note_classes(composer, node);
 }
 
 // Of two arcs that imply the same specializes at the root, the stronger gives it its place.
