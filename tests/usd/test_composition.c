@@ -87,6 +87,17 @@ static void a_base_is_weaker_than_what_specializes_it(void **state) {
     assert_near(first_place(open_prims("def 'A' (references = @kit.usda@</M>) {}")), 2);
 }
 
+static void a_class_that_is_also_specialized_stays_weakest(void **state) {
+    (void)state;
+    model_write("kit.usda",
+                "#usda 1.0\ndef Xform 'M' (inherits = </Base>) {" MOVED(2, 0, 0) PART "}");
+    assert_near(
+        first_place(open_prims(
+            "def 'A' (references = @kit.usda@</M>; specializes = </Base>) {}\nclass 'Base' " AT(
+                1))),
+        2);
+}
+
 static void a_target_brings_its_ancestors_arcs(void **state) {
     (void)state;
     model_write("asset.usda",
@@ -210,6 +221,7 @@ int main(void) {
         MODEL_TEST(classes_reach_across_references),
         MODEL_TEST(a_target_brings_its_ancestors_arcs),
         MODEL_TEST(a_base_is_weaker_than_what_specializes_it),
+        MODEL_TEST(a_class_that_is_also_specialized_stays_weakest),
         MODEL_TEST(the_host_chooses_variants),
         MODEL_TEST(what_counts_and_what_is_drawn),
         MODEL_TEST(instances_share_a_prototype),

@@ -210,12 +210,12 @@ static bool follow_one(const usd_composer *composer) {
         add_references(composer, node, FIELD_PAYLOADS);
     else if ((node = take_pending(composer, 1U << FIELD_INHERITS)) != NODE_NONE)
         usd_add_classes(composer, node, FIELD_INHERITS);
-    else if ((node = take_pending(composer, PENDING_IMPLIED)) != NODE_NONE)
-        usd_imply_classes(composer, node);
     else if ((node = take_pending(composer, 1U << FIELD_SPECIALIZES)) != NODE_NONE)
         usd_add_classes(composer, node, FIELD_SPECIALIZES);
     else if (!composer->outer && (node = take_pending(composer, PENDING_LIFT)) != NODE_NONE)
         usd_lift_class(composer, node);
+    else if ((node = take_pending(composer, PENDING_IMPLIED)) != NODE_NONE)
+        usd_imply_classes(composer, node);
     else
         return !composer->outer && usd_add_variant(composer);
     return true;
