@@ -296,6 +296,7 @@ static void return_to_budget(review *review) {
 }
 
 void admission_review(engine *engine) {
+    engine->ledger.ceiling = MAX(engine->ledger.ceiling, engine->ledger.budget);
     review review = {.engine = engine, .leaving = sum_leaving(engine)};
     const amount everything = {INT64_MAX / 2, 0};
     if (engine->thrift >= THRIFT_STALE)

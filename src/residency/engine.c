@@ -151,7 +151,6 @@ void engine_set_budget(engine *engine, uint64_t bytes) {
     if (bytes == engine->ledger.budget)
         return;
     engine->ledger.budget = bytes;
-    engine->ledger.ceiling = MAX(engine->ledger.ceiling, bytes);
     resources_retry(engine);
 }
 
