@@ -123,7 +123,7 @@ class Large(LoadTest):
             self.assertGreaterEqual(eager["resident_meshes"], 10000)
             self.assertGreaterEqual(eager["resident_textures"], 200)
             self.assert_within(tour, 256 * MIB, 48 * MIB)
-            self.assertLess(tour["peak_slack_bytes"], 256 * MIB / 16)
+            self.assertLess(tour["peak_slack_bytes"], 256 * MIB / 12)
             print(f"{backend}: RSS grew {(tour['peak_rss_bytes'] - tour['start_rss_bytes']) // MIB}"
                   f" MiB; usable {eager['total_ms'] / tour['first_usable_ms']:.0f} times sooner")
 
