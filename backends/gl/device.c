@@ -106,10 +106,18 @@ void berth_gl_destroy(berth_gl *gl) {
     adapter_release(&host, gl, sizeof *gl);
 }
 
+// GL does not tell, so this assumes that whatever is larger than a page takes whole pages.
+static uint64_t estimate_bytes(void *user, const berth_resource_desc *desc) {
+    (void)user;
+    const uint64_t page = 4096;
+    return desc->bytes > page ? (desc->bytes + page - 1) / page * page : desc->bytes;
+}
+
 berth_gpu berth_gl_gpu(berth_gl *gl) {
     return (berth_gpu){.target = gl->target,
                        .can_copy = gl->CopyImageSubData != NULL,
-                       .separate_memory = gl->desc.separate_memory};
+                       .separate_memory = gl->desc.separate_memory,
+                       .measure = estimate_bytes};
 }
 
 gl_slot *gl_slot_at(const berth_gl *gl, uint32_t slot) {

@@ -33,7 +33,7 @@ BERTH_API berth_gl *berth_gl_create(const berth_gl_desc *desc, berth_error *erro
 BERTH_API void berth_gl_destroy(berth_gl *gl);
 
 // For berth_desc.gpu. The host may narrow its target. GL does not tell a driver's padding, so
-// resources are charged their payload.
+// resources over 4 KiB are charged in whole pages of that size.
 BERTH_API berth_gpu berth_gl_gpu(berth_gl *gl);
 
 // Carries out new commands. A destroy is acknowledged once the frames before it are finished.
