@@ -12,12 +12,13 @@ size_t band_room(const band *band) {
     return (size_t)sat_sub(band->capacity, next_offset(band));
 }
 
-static uint32_t row_bytes(const berth_format_info *format, uint32_t width) {
+uint32_t format_row_bytes(const berth_format_info *format, uint32_t width) {
     return (uint32_t)div_up(width, format->block_width) * format->block_bytes;
 }
 
 uint32_t band_row_pitch(const band *band, berth_format format, uint32_t width) {
-    return (uint32_t)align_up(row_bytes(berth_format_describe(format), width), band->row_alignment);
+    return (uint32_t)align_up(format_row_bytes(berth_format_describe(format), width),
+                              band->row_alignment);
 }
 
 static uint8_t *add_region(band *band, berth_region region, uint64_t size) {
@@ -35,7 +36,7 @@ uint8_t *band_add_texels(band *band, berth_format format, berth_region place) {
     const berth_format_info *info = berth_format_describe(format);
     uint64_t rows = div_up(place.height, info->block_height);
     place.row_pitch = band_row_pitch(band, format, place.width);
-    uint64_t size = rows ? (rows - 1) * place.row_pitch + row_bytes(info, place.width) : 0;
+    uint64_t size = rows ? (rows - 1) * place.row_pitch + format_row_bytes(info, place.width) : 0;
     return add_region(band, place, size);
 }
 

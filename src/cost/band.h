@@ -14,6 +14,9 @@ typedef struct band {
     uint32_t region_count;
 } band;
 
+// The bytes of one row of blocks, without padding.
+uint32_t format_row_bytes(const berth_format_info *format, uint32_t width);
+
 // The row pitch that a rectangle of this width gets.
 uint32_t band_row_pitch(const band *band, berth_format format, uint32_t width);
 

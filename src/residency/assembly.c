@@ -4,15 +4,11 @@
 
 #include <string.h>
 
-static size_t row_bytes(const berth_format_info *format, uint32_t width) {
-    return (size_t)div_up(width, format->block_width) * format->block_bytes;
-}
-
 uint64_t region_payload(const berth_resource_desc *desc, const berth_region *region) {
     if (desc->kind != BERTH_RESOURCE_TEXTURE)
         return region->size;
     const berth_format_info *format = berth_format_describe(desc->shape.format);
-    return row_bytes(format, region->width) * div_up(region->height, format->block_height);
+    return format_row_bytes(format, region->width) * div_up(region->height, format->block_height);
 }
 
 // Counts a texture's regions, and with `block` writes them too. Returns the bytes that they span.
@@ -23,7 +19,7 @@ static uint64_t lay_out(berth_shape shape, const berth_gpu *gpu, const uint8_t *
     *count = 0;
     for (uint32_t level = 0; level < shape.levels; level++) {
         berth_shape at = berth_shape_from_level(shape, level);
-        uint32_t pitch = (uint32_t)align_up(row_bytes(format, at.width), gpu->row_alignment);
+        uint32_t pitch = (uint32_t)align_up(format_row_bytes(format, at.width), gpu->row_alignment);
         uint64_t rows = div_up(at.height, format->block_height);
         for (uint32_t layer = 0; layer < at.layers * at.depth; layer++, ++*count) {
             uint64_t start = align_up(end, gpu->offset_alignment);
@@ -31,7 +27,7 @@ static uint64_t lay_out(berth_shape shape, const berth_gpu *gpu, const uint8_t *
             if (block)
                 regions[*count] = (berth_region){
                     .data = block + start,
-                    .size = (size_t)(rows - 1) * pitch + row_bytes(format, at.width),
+                    .size = (size_t)(rows - 1) * pitch + format_row_bytes(format, at.width),
                     .level = level,
                     .layer = layer,
                     .width = at.width,
@@ -74,11 +70,11 @@ static void add_texels(parcel *whole, berth_format format_id, const berth_region
     while (target->level != part->level)
         target++;
     target += part->layer;
-    uint8_t *to = (uint8_t *)target->data + row_bytes(format, part->x) +
+    uint8_t *to = (uint8_t *)target->data + format_row_bytes(format, part->x) +
                   (size_t)(part->y / format->block_height) * target->row_pitch;
     for (size_t row = 0; row < div_up(part->height, format->block_height); row++)
         memcpy(to + row * target->row_pitch, (const uint8_t *)part->data + row * part->row_pitch,
-               row_bytes(format, part->width));
+               format_row_bytes(format, part->width));
 }
 
 void assembly_add(parcel *whole, const berth_resource_desc *desc, const band *band) {
