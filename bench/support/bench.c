@@ -38,15 +38,6 @@ void bench_race(contender *contenders, size_t count, int rounds, double (*clock_
     }
 }
 
-void mean_add(mean *mean, double value) {
-    mean->log_sum += log(value);
-    mean->count++;
-}
-
-double mean_value(const mean *mean) {
-    return exp(mean->log_sum / (double)mean->count);
-}
-
 void bench_row(const char *work, double measured, goal goal, double target, const char *unit) {
     bool met = goal == AT_LEAST ? measured >= target : measured <= target;
     printf("| %s | %.2f%s | at %s %g%s | %s |\n", work, measured, unit,

@@ -18,15 +18,6 @@ typedef struct contender {
 // a `run` is left out.
 void bench_race(contender *contenders, size_t count, int rounds, double (*clock_ms)(void));
 
-// A geometric mean. Start from zero.
-typedef struct mean {
-    double log_sum;
-    size_t count;
-} mean;
-
-void mean_add(mean *mean, double value);
-double mean_value(const mean *mean);
-
 typedef enum goal {
     AT_LEAST,
     AT_MOST,

@@ -27,26 +27,16 @@ static bool is_safe(wchar_t character) {
     return !controls && !reorders && character != REPLACEMENT_CHARACTER;
 }
 
-// Only measures if `stream` is NULL.
-static int write_safely(FILE *stream, const char *text) {
+int print_text(FILE *stream, const char *text) {
     int width = 0;
     while (*text) {
         const char *start = text;
         wchar_t character = next_character(&text);
         bool safe = is_safe(character);
         width += safe && wcwidth(character) >= 0 ? wcwidth(character) : 1;
-        if (stream)
-            fwrite(safe ? start : "?", 1, safe ? (size_t)(text - start) : 1, stream);
+        fwrite(safe ? start : "?", 1, safe ? (size_t)(text - start) : 1, stream);
     }
     return width;
-}
-
-int print_text(FILE *stream, const char *text) {
-    return write_safely(stream, text);
-}
-
-int text_width(const char *text) {
-    return write_safely(NULL, text);
 }
 
 void print_padded(FILE *stream, const char *text, int width) {

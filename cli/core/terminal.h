@@ -10,7 +10,6 @@ int print_text(FILE *stream, const char *text);
 
 // The same, padded with spaces to `width` columns.
 void print_padded(FILE *stream, const char *text, int width);
-int text_width(const char *text);
 
 typedef enum style {
     STYLE_PLAIN, // ends any other

@@ -33,6 +33,6 @@ void draft_settle_maps(material_draft *draft, const char *alpha_slot);
 // The roughness whose highlight is as wide as that of a Phong exponent.
 float draft_roughness(float shininess);
 
-// As asset_add_image_file, naming the image by its path from the folder of `entry`.
+// Finds and adds an image, lost or not, naming it by its path from the folder of `entry`.
 uint32_t draft_image(asset *asset, const source *entry, source *from, const char *reference,
                      berth_error *error);

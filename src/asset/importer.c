@@ -141,18 +141,6 @@ uint32_t asset_add_image(asset *asset, source *bytes, const char *name, berth_er
     return push_image(asset, slot, image, probed ? NULL : &cause, error);
 }
 
-uint32_t asset_add_image_file(asset *asset, source *from, const char *reference, const char *name,
-                              berth_error *error) {
-    name = name ? name : reference;
-    berth_error cause;
-    source *file = asset_find_file(asset, from, reference, &cause);
-    if (!file)
-        return asset_add_lost_image(asset, name, &cause, error);
-    uint32_t image = asset_add_image(asset, file, name, error);
-    source_release(file);
-    return image;
-}
-
 uint32_t asset_add_texture(asset *asset, asset_texture texture, berth_error *error) {
     // Usages that give the same mips are one texture. Colour stays apart from data, since a scene
     // may be premultiplied.

@@ -51,10 +51,8 @@ bool asset_warn(asset *asset, berth_accuracy accuracy, const char *format, ...) 
 // Finds a file that the asset needs, counts its bytes once, and warns if it was respelled.
 source *asset_find_file(asset *asset, source *from, const char *reference, berth_error *error);
 
-// Adds and probes an image, or returns the one with the same bytes. One that cannot be found or
-// read is added all the same, with a warning, and makes the asset incomplete.
-uint32_t asset_add_image_file(asset *asset, source *from, const char *reference, const char *name,
-                              berth_error *error);
+// Adds and probes an image, or returns the one with the same bytes. One that cannot be read is
+// added all the same, with a warning, and makes the asset incomplete.
 uint32_t asset_add_image(asset *asset, source *bytes, const char *name, berth_error *error);
 
 // Adds an image that the importer itself found to be unreadable.

@@ -179,14 +179,6 @@ uint32_t glb_grid(glb *glb, uint32_t side, uint32_t material) {
                    position, normal, uv, add_grid_indices(glb, side), uses);
 }
 
-uint32_t glb_place(glb *glb, uint32_t mesh, float x, float y, float z, float scale) {
-    uint32_t node =
-        glb_add(glb, "nodes", "{\"mesh\":%u,\"translation\":[%g,%g,%g],\"scale\":[%g,%g,%g]}", mesh,
-                x, y, z, scale, scale, scale);
-    glb_root(glb, node);
-    return node;
-}
-
 static void write_base64(const text *bin, FILE *to) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     for (size_t at = 0; at < bin->size; at += 3) {

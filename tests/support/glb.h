@@ -21,9 +21,6 @@ uint32_t glb_material(glb *glb, uint32_t texture);
 uint32_t glb_grid(glb *glb, uint32_t side, uint32_t material);
 uint64_t glb_grid_bytes(uint32_t side); // its cost
 
-// Adds a node to the scene.
-uint32_t glb_place(glb *glb, uint32_t mesh, float x, float y, float z, float scale);
-
 // For anything else: bytes as a view (a stride of 0 is none), an accessor on a view of its own,
 // JSON as the next item of a top-level array, a node as a root of the scene, and other members of
 // the outermost object.
