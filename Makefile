@@ -41,10 +41,11 @@ test: all
 	@$(call build,build/tsan,$(checked) -DBERTH_SANITIZE=thread,threaded_tests)
 	$(call ctest,build/tsan) -L threaded
 
-# Ten million simulated steps, without threads and then some with them.
+# Ten million simulated steps, without threads and then some with them; and Assimp's sweeps in full.
 test-long: test
 	BERTH_STEPS=10000000 build/asan/tests/context.simulation
 	BERTH_STEPS=500000 build/tsan/tests/context.workers_threaded
+	BERTH_LARGE=1 build/asan/tests/assimp.sweeps
 
 # Tours a scene and plays pictures for SOAK_MINUTES, and fails if memory or descriptors creep up.
 SOAK_MINUTES ?= 20
@@ -101,10 +102,9 @@ bench:
 	@$(call build,build,-DBERTH_BENCH=ON)
 	bench/run.sh $(if $(filter-out .,$(ONLY)),$(ONLY))
 
-# Without Assimp, since an input that turns into one of its formats is not for berth's parsers.
 fuzz:
 	@scripts/packages.sh build test fuzz
-	@$(call build,build/fuzz,$(checked) $(clang) -DBERTH_FUZZ=ON -DBERTH_TOOLS=OFF -DBERTH_ASSIMP=OFF \
+	@$(call build,build/fuzz,$(checked) $(clang) -DBERTH_FUZZ=ON -DBERTH_TOOLS=OFF \
 	  -DBERTH_SANITIZE=address$(comma)undefined$(comma)fuzzer-no-link,fuzzers sweep_tests)
 	fuzz/run.sh build/fuzz $(FUZZ_SECONDS) '$(ONLY)'
 

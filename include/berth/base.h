@@ -81,6 +81,7 @@ typedef struct berth_limits {
     uint32_t objects;             // 2^24 of any one kind: nodes, meshes, accessors, prims, entries
     uint32_t placements;          // 2^24, with instancing expanded
     uint32_t decompression_ratio; // 2,048 times, for a compressed block that yields over 16 MiB
+    uint32_t assimp_ms_per_kib;   // 16 of processor time, for a file's size plus 50 KiB
 } berth_limits;
 
 typedef struct berth_host {

@@ -84,10 +84,12 @@ asset *asset_open(berth_files *files, source *source, const asset_options *optio
                                 .files = files,
                                 .source = source_retain(source),
                                 .options = *options,
+                                .importer = options->importer,
                                 .file_bytes = source_size(source),
                                 .arena.host = host};
-        if (choose_importer(asset, &cause) && asset->importer->index(asset, &cause) &&
-            layout_buffers(asset, &cause) && warn_of_target(asset, &cause)) {
+        if ((asset->importer || choose_importer(asset, &cause)) &&
+            asset->importer->index(asset, &cause) && layout_buffers(asset, &cause) &&
+            warn_of_target(asset, &cause)) {
             forget_seen(asset);
             asset->options.variants = NULL;
             asset->options.variant_count = 0;

@@ -93,6 +93,7 @@ typedef struct asset_options {
     berth_target target;
     const berth_variant *variants; // read only while opening
     size_t variant_count;
+    const struct importer *importer; // by the file's content, if NULL
 } asset_options;
 
 typedef struct asset {

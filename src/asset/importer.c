@@ -246,7 +246,7 @@ uint32_t asset_add_whole_mesh(asset *asset, const whole_mesh *mesh, berth_error 
                         .material = mesh->material,
                         .origin = mesh->origin,
                         .topology = (uint8_t)mesh->topology,
-                        .decoded_whole = true};
+                        .decoded_whole = !mesh->read_by_range};
     if (!added.name)
         return none_for_memory(error);
     if (mesh->has_twin) {

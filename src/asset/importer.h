@@ -84,6 +84,7 @@ typedef struct whole_mesh {
     uint32_t material;
     uint32_t origin;
     berth_box bounds;
+    bool read_by_range; // it is stored as it would be decoded, so open_streams serves it
     bool has_twin;
     uint32_t twin; // an earlier mesh with the same geometry, whose buffer and cost this one shares
 } whole_mesh;

@@ -30,12 +30,6 @@ typedef struct vertex {
     float values[3 + POLYGON_UV_SETS][4];
 } vertex;
 
-static uint32_t width_of(const polygon_channel *channel) {
-    return channel->semantic == BERTH_SEMANTIC_TEXCOORD ? 2
-           : channel->semantic == BERTH_SEMANTIC_COLOR  ? 4
-                                                        : 3;
-}
-
 static uint64_t table_size_for(uint64_t corners) {
     return corners + corners / 2 + 1;
 }
@@ -92,7 +86,7 @@ static void fetch(const polygons *mesh, const uint32_t place[4], vertex *fetched
 
 static float *stored(const builder *build, uint32_t channel, uint32_t number) {
     return (float *)build->out->vertices[channel] +
-           (size_t)number * width_of(&build->mesh->channels[channel]);
+           (size_t)number * polygon_decoded_width(&build->mesh->channels[channel]);
 }
 
 static uint32_t append(builder *build, const vertex *fresh) {
@@ -100,7 +94,7 @@ static uint32_t append(builder *build, const vertex *fresh) {
         return NO_VERTEX;
     for (uint32_t c = 0; c < build->mesh->channel_count; c++) {
         float *values = stored(build, c, build->out->vertex_count);
-        for (uint32_t i = width_of(&build->mesh->channels[c]); i--;)
+        for (uint32_t i = polygon_decoded_width(&build->mesh->channels[c]); i--;)
             values[i] = fresh->values[c][i];
     }
     return build->out->vertex_count++;
@@ -109,7 +103,7 @@ static uint32_t append(builder *build, const vertex *fresh) {
 static bool equals(const builder *build, uint32_t number, const vertex *other) {
     for (uint32_t c = 0; c < build->mesh->channel_count; c++) {
         const float *values = stored(build, c, number);
-        for (uint32_t i = width_of(&build->mesh->channels[c]); i--;)
+        for (uint32_t i = polygon_decoded_width(&build->mesh->channels[c]); i--;)
             if (values[i] != other->values[c][i])
                 return false;
     }
@@ -193,7 +187,7 @@ bool polygons_decode(const berth_host *host, const polygons *mesh, uint32_t most
     out->indices = mem_alloc(host, sum.indices * sizeof *out->indices);
     bool ok = build.face && build.room && build.first_vertex && build.table && out->indices;
     for (uint32_t c = 0; ok && c < mesh->channel_count; c++) {
-        uint64_t values = (uint64_t)most_vertices * width_of(&mesh->channels[c]);
+        uint64_t values = (uint64_t)most_vertices * polygon_decoded_width(&mesh->channels[c]);
         out->vertices[c] = mem_alloc(host, values * sizeof(float));
         ok = out->vertices[c];
     }

@@ -24,6 +24,13 @@ typedef struct polygon_channel {
     uint32_t index_count;
 } polygon_channel;
 
+// The floats that a channel gives each decoded vertex.
+static inline uint32_t polygon_decoded_width(const polygon_channel *channel) {
+    return channel->semantic == BERTH_SEMANTIC_TEXCOORD ? 2
+           : channel->semantic == BERTH_SEMANTIC_COLOR  ? 4
+                                                        : 3;
+}
+
 typedef struct polygons {
     berth_topology topology; // triangles from polygons, lines from polylines, or points
     const uint32_t *face_sizes;

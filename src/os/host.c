@@ -35,5 +35,6 @@ berth_host host_resolve(const berth_host *host) {
     limits->objects = OR_DEFAULT(limits->objects, 1U << 24);
     limits->placements = OR_DEFAULT(limits->placements, 1U << 24);
     limits->decompression_ratio = OR_DEFAULT(limits->decompression_ratio, 2048);
+    limits->assimp_ms_per_kib = OR_DEFAULT(limits->assimp_ms_per_kib, 16);
     return resolved;
 }

@@ -18,3 +18,7 @@ if(BERTH_ZIP)
   berth_feature(ZIP minizip)
   berth_sources(deflated.c zip.c)
 endif()
+
+if(BERTH_ASSIMP)
+  berth_sources(spool.c)
+endif()

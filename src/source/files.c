@@ -29,6 +29,7 @@ struct berth_files {
     volume *os; // NULL unless unconfined
     _Atomic uint64_t generation;
     _Atomic uint32_t last_id;
+    os_mutex large_parse_lock;
 
     os_mutex lock;       // never held while the host's `release` or `file_system` is called
     ARRAY(mount) mounts; // oldest first
@@ -43,6 +44,10 @@ uint64_t files_generation(const berth_files *files) {
     return atomic_load(&files->generation);
 }
 
+os_mutex *files_large_parse_lock(berth_files *files) {
+    return &files->large_parse_lock;
+}
+
 berth_files *berth_files_create(const berth_files_desc *desc, berth_error *error) {
     berth_host host = host_resolve(desc ? &desc->host : NULL);
     berth_files *files = mem_zalloc(&host, sizeof *files);
@@ -50,6 +55,7 @@ berth_files *berth_files_create(const berth_files_desc *desc, berth_error *error
         return (void)fail_memory(error), NULL;
     files->host = host;
     os_mutex_init(&files->lock);
+    os_mutex_init(&files->large_parse_lock);
     if (desc && desc->unconfined && !(files->os = folder_open_unconfined(&host, error))) {
         berth_files_destroy(files);
         return NULL;
@@ -86,6 +92,7 @@ void berth_files_destroy(berth_files *files) {
     array_free(&host, &files->mounts);
     volume_release(files->os);
     os_mutex_destroy(&files->lock);
+    os_mutex_destroy(&files->large_parse_lock);
     mem_free(&host, files);
 }
 

@@ -1,6 +1,7 @@
 // Finding sources: by the host's path, or by a reference inside an asset.
 #pragma once
 
+#include "os/thread.h"
 #include "source/source.h"
 
 #include <berth/files.h>
@@ -9,6 +10,9 @@ const berth_host *files_host(const berth_files *files);
 
 // Rises with every mount and unmount. Lock-free.
 uint64_t files_generation(const berth_files *files);
+
+// Held while a file is parsed whole in much of the machine's memory.
+os_mutex *files_large_parse_lock(berth_files *files);
 
 // Errors name the path.
 source *files_find(berth_files *files, const char *path, berth_error *error);

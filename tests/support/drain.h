@@ -87,11 +87,10 @@ static inline bool drain_all_buffers(const asset *asset, berth_error *error) {
 }
 
 // For sweeps and fuzzers: opens, profiles and decodes all of a file's geometry.
-static inline bool drain_file(berth_files *files, const char *path, void *user,
+static inline bool drain_file(berth_files *files, const char *path, void *importer,
                               berth_error *error) {
-    (void)user;
     source *source = files_find(files, path, error);
-    asset_options options = {.depth = ASSET_PLACED};
+    asset_options options = {.depth = ASSET_PLACED, .importer = importer};
     asset *asset = source ? asset_open(files, source, &options, error) : NULL;
     berth_profile *profile =
         asset ? profile_of_asset(asset, &(berth_profile_desc){0}, error) : NULL;

@@ -112,7 +112,7 @@ model_mesh model_decode(const asset *asset, uint32_t number) {
     uint64_t cost = asset->buffers.items[buffer].bytes;
     assert_in_range(facts.bytes, asset->accuracy == BERTH_ACCURACY_EXACT ? cost : 1, cost);
 
-    model_mesh decoded = {.vertex_count = facts.vertex_count, .index_count = facts.index_count};
+    model_mesh decoded = {.vertex_count = drained_stream(asset, mesh, 0, &facts).count};
     const float **arrays[] = {[BERTH_SEMANTIC_POSITION] = &decoded.positions,
                               [BERTH_SEMANTIC_NORMAL] = &decoded.normals,
                               [BERTH_SEMANTIC_TEXCOORD] = &decoded.uvs,
@@ -122,8 +122,9 @@ model_mesh model_decode(const asset *asset, uint32_t number) {
             *arrays[attributes[a].semantic] =
                 (const float *)(bytes + drained_stream(asset, mesh, a, &facts).offset);
     asset_stream stream = drained_stream(asset, mesh, mesh->attribute_count - 1, &facts);
-    uint32_t *indices = until_teardown(calloc(facts.index_count, sizeof *indices));
-    for (uint32_t i = 0; i < facts.index_count; i++)
+    decoded.index_count = stream.count;
+    uint32_t *indices = until_teardown(calloc(stream.count, sizeof *indices));
+    for (uint32_t i = 0; i < stream.count; i++)
         indices[i] = drained_index(bytes, &stream, i);
     decoded.indices = indices;
 

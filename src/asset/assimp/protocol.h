@@ -1,0 +1,84 @@
+// What berth and the program berth-assimp say to each other. Both run on one machine, so structures
+// go as they lie in memory.
+//
+// berth sends a request. The program sends messages: it asks for files, sends the converted scene
+// in pieces, and says that it is done or has failed.
+#pragma once
+
+#include "base/arith.h"
+
+#include <berth/mesh.h>
+
+#define ASSIMP_PROGRAM "berth-assimp"
+#define ASSIMP_NO_FILE UINT64_MAX
+#define ASSIMP_NONE UINT32_MAX
+
+enum {
+    ASSIMP_LONGEST_MESSAGE = 128 << 10,
+    ASSIMP_LONGEST_NAME = 1023 // as in Assimp's own strings
+};
+
+// The version comes first, and failing has one form, in every version.
+typedef struct assimp_request {
+    char version[16];
+    char name[256]; // by which the asset's own file is asked for; its extension is the format
+    berth_limits limits;
+    uint64_t available_bytes;
+    uint64_t wants_geometry;
+} assimp_request;
+
+typedef enum assimp_message_kind {
+    ASSIMP_FAILED, // a berth_code in one byte, then the cause
+    ASSIMP_DONE,
+    ASSIMP_ASKS, // a name; the answer is a size in 64 bits, or ASSIMP_NO_FILE, then the bytes
+    ASSIMP_PIECE,
+} assimp_message_kind;
+
+typedef struct assimp_message {
+    uint32_t kind, size;
+} assimp_message;
+
+// The most memory that the program may take for so many bytes of files, and the most that it may
+// make of them.
+static inline uint64_t assimp_most_bytes(const berth_limits *limits, uint64_t file_bytes) {
+    return sat_add(256 * BERTH_MIB, sat_mul(file_bytes, limits->decompression_ratio));
+}
+
+// A converted scene is a run of records: this header, a name, and the structure of its kind.
+// Images, materials and meshes are each numbered in the order in which they come.
+typedef struct assimp_record {
+    uint32_t kind, name_size;
+} assimp_record;
+
+typedef enum assimp_record_kind {
+    ASSIMP_WARNING, // the name alone
+    ASSIMP_IMAGE,   // a size in 64 bits, then an embedded image's file
+    ASSIMP_SLOT,    // of the next material; the name is its image's path
+    ASSIMP_MATERIAL,
+    ASSIMP_MESH, // if geometry is wanted, its arrays follow as decoded_mesh has them
+    ASSIMP_PLACEMENT,
+} assimp_record_kind;
+
+typedef struct assimp_slot {
+    uint32_t type;     // aiTextureType
+    uint32_t embedded; // or ASSIMP_NONE
+    uint32_t wrap_u, wrap_v, uv_set;
+    float shift_and_scale[4];
+} assimp_slot;
+
+typedef struct assimp_material {
+    float base_color[4], emissive[3], metallic;
+    float roughness, shininess; // negative where the file has none
+    uint32_t double_sided;
+} assimp_material;
+
+typedef struct assimp_mesh {
+    uint32_t topology, vertex_count, index_count, normals, uv_sets, colors;
+    uint32_t material; // or ASSIMP_NONE
+    berth_box bounds;
+} assimp_mesh;
+
+typedef struct assimp_placement {
+    berth_transform transform;
+    uint32_t mesh;
+} assimp_placement;

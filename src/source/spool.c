@@ -1,0 +1,86 @@
+#include "source/spool.h"
+
+#include "base/arith.h"
+#include "base/map.h"
+#include "os/temporary.h"
+#include "source/kind.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MOST_HELD = 32 << 10,
+    MAPPED_AT_ONCE = 2 << 20 // the most that the OS maps around a page that is touched
+};
+
+typedef struct spooled_source {
+    source source;
+    const uint8_t *mapped;
+    uint8_t held[];
+} spooled_source;
+
+bool spool_append(spool *spool, const void *bytes, size_t size, berth_error *error) {
+    if (spool->size + size <= MOST_HELD) {
+        if (!spool->held && !(spool->held = mem_alloc(spool->host, MOST_HELD)))
+            return fail_memory(error);
+        memcpy(spool->held + spool->size, bytes, size);
+    } else {
+        if (!spool->has_file &&
+            (!(spool->has_file = os_temporary_create(&spool->file, error)) ||
+             !os_temporary_append(spool->file, spool->held, (size_t)spool->size, error)))
+            return false;
+        if (!os_temporary_append(spool->file, bytes, size, error))
+            return false;
+    }
+    spool->size += size;
+    spool->hash = spool->hash * 31 + hash_bytes(bytes, size);
+    return true;
+}
+
+static bool read_spooled(source *source, void *state, uint64_t offset, void *bytes, size_t size,
+                         berth_error *error) {
+    (void)state, (void)error;
+    const spooled_source *self = (spooled_source *)source;
+    memcpy(bytes, (self->mapped ? self->mapped : self->held) + offset, size);
+    if (self->mapped) {
+        uint64_t start = offset - offset % MAPPED_AT_ONCE;
+        uint64_t end = MIN(align_up(offset + size, MAPPED_AT_ONCE), source->size);
+        os_temporary_forget(self->mapped + start, (size_t)(end - start));
+    }
+    return true;
+}
+
+static void destroy_spooled(source *source) {
+    const uint8_t *mapped = ((spooled_source *)source)->mapped;
+    if (mapped)
+        os_temporary_unmap(mapped, (size_t)source->size);
+}
+
+source *spool_finish(spool *spool, source *made_from, berth_error *error) {
+    static const source_kind kind = {.read = read_spooled, .destroy = destroy_spooled};
+    size_t held = spool->has_file ? 0 : (size_t)spool->size;
+    char *key = mem_format(spool->host, "s%" PRIx64 "@%s", spool->hash, made_from->key);
+    source_desc desc = {&kind,       sizeof(spooled_source) + held,
+                        spool->size, made_from->name,
+                        key,         .parent = made_from};
+    spooled_source *made = key ? (spooled_source *)source_create(&desc, error) : NULL;
+    mem_free(spool->host, key);
+    if (made && spool->has_file && spool->size <= SIZE_MAX / 2)
+        made->mapped = os_temporary_map(spool->file, (size_t)spool->size);
+    if (!made || (spool->has_file && !made->mapped)) {
+        source_release((source *)made);
+        return (void)fail_memory(error), NULL;
+    }
+    if (held)
+        memcpy(made->held, spool->held, held);
+    // Its parent only lends it a host, and is not read.
+    made->source.reader_bytes -= made_from->reader_bytes;
+    made->source.streamed = false;
+    return &made->source;
+}
+
+void spool_close(spool *spool) {
+    if (spool->has_file)
+        os_file_close(spool->file);
+    mem_free(spool->host, spool->held);
+}

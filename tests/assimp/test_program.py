@@ -1,0 +1,96 @@
+"""The tool, when berth-assimp is missing or misbehaves, and when there is nowhere to spool."""
+
+import pathlib
+import resource
+import shutil
+import socket
+import struct
+import subprocess
+import sys
+import unittest
+
+from tool import RELEASE_TOOL, TOOL, ToolTest
+
+PROGRAM = pathlib.Path(TOOL).with_name("berth-assimp")
+FAILED, DONE, ASKS, PIECE = range(4)
+
+
+def stl(facets):
+    return bytes(80) + struct.pack("<I", facets) + b"".join(
+        struct.pack("<12f2x", 0, 0, 1, x, 0, 0, x + 1, 0, 0, x, 1, 0) for x in range(facets))
+
+
+def message(kind, body=b""):
+    return struct.pack("=II", kind, len(body)) + body
+
+
+class Program(ToolTest):
+    def error_with(self, script):
+        """Beside a copy of the tool, a stand-in runs `script`, with `link` as its channel."""
+        shutil.copy(TOOL, self.folder)
+        self.write("berth-assimp", f"#!{sys.executable}\nimport os, socket\n"
+                   f"link = socket.socket(fileno=0)\nlink.recv(4096)\n{script}\n").chmod(0o755)
+        self.write("a.stl", stl(1))
+        (line,) = self.berth_json("profile", "a.stl", tool=self.folder / "berth", status=3)
+        self.assertTrue(line["error"].startswith("a.stl: "), line)
+        return line["error"]
+
+    def test_each_way_of_ending_is_named(self):
+        for script, cause in (("os.abort()", "Assimp crashed on it"),
+                              ("", "Assimp crashed on it"),
+                              ("os._exit(127)", "needs Assimp's library"),
+                              ("os.kill(os.getpid(), 9)", "was killed")):
+            self.assertIn(cause, self.error_with(script))
+
+    def test_nothing_that_it_says_is_trusted(self):
+        for said, cause in ((struct.pack("=II", PIECE, 2**32 - 1), "crashed"),
+                            (message(9), "crashed"),
+                            (message(FAILED, b"\0fine"), "crashed"),
+                            (message(FAILED, b"\6a\x1b[2Jb"), "a?[2Jb"),
+                            (message(PIECE, b"\xff" * 64) + message(DONE), "nonsense"),
+                            (message(DONE), "no meshes")):
+            self.assertIn(cause, self.error_with(f"link.sendall({said})"))
+
+    def test_it_cannot_ask_for_ever(self):
+        asking = f"while link.send({message(ASKS, b'b.stl')}) and link.recv(8): pass"
+        self.assertIn("names more than 10000 files", self.error_with(asking))
+
+    def test_it_is_not_served_a_file_by_an_absolute_path(self):
+        report = message(FAILED, b"\6size: " + bytes(16))[:-16]
+        self.assertIn("size: ffffffffffffffff", self.error_with(
+            f"link.send({message(ASKS, __file__.encode())})\n"
+            f"link.send({report} + link.recv(8).hex().encode())"))
+
+    def test_it_refuses_another_version(self):
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            ours.sendall(b"0.0.1".ljust(16, b"\0"))
+            self.assertEqual(subprocess.run(PROGRAM, stdin=theirs).returncode, 1)
+            self.assertIn(b"it needs berth-assimp 0.0.1, but the one found is", ours.recv(4096))
+
+    def test_it_is_found_on_the_path_or_else_named(self):
+        if (pathlib.Path("/usr/local/bin") / PROGRAM.name).exists() or shutil.which(PROGRAM.name):
+            self.skipTest("berth is installed")
+        tool = shutil.copy(RELEASE_TOOL, self.folder)
+        self.write("a.stl", stl(1))
+        self.assertIn("it needs the program berth-assimp",
+                      self.berth("profile", "a.stl", tool=tool, status=3).stderr)
+        self.berth("profile", "a.stl", tool=tool, env={"PATH": str(PROGRAM.parent)})
+
+    def test_a_large_scene_needs_room_for_a_file_and_leaves_none(self):
+        self.write("a.stl", stl(5000))
+        load = ("load", "a.stl", "--backend", "null")
+        (self.folder / "spool").mkdir()
+        (run,) = self.berth_json(*load, env={"TMPDIR": "spool"})
+        self.assertEqual(run["resident_meshes"], 1)
+        self.assertIn("a.stl: cannot write a temporary file in absent (TMPDIR)",
+                      self.berth(*load, env={"TMPDIR": "absent"}, status=3).stderr)
+        full = self.berth(*load, env={"TMPDIR": "spool"}, status=3, preexec_fn=lambda:
+                          resource.setrlimit(resource.RLIMIT_FSIZE, (150000, 150000)))
+        self.assertIn("cannot write a temporary file", full.stderr)
+        self.assertEqual(list((self.folder / "spool").iterdir()), [])
+        self.berth("profile", "a.stl", env={"TMPDIR": "absent"})
+
+
+if __name__ == "__main__":
+    unittest.main()

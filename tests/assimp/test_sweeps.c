@@ -1,0 +1,63 @@
+// Assimp's formats, and the scenes that berth-assimp makes of them, with one thing wrong at a time.
+#include "asset/assimp/conversion.h"
+#include "converted_file.h"
+#include "fixtures.h"
+#include "support/model.h"
+#include "support/sweep.h"
+
+static const char ply[] = PLY("comment TextureFile a.png\n", 5, "5 0 1 2 3 4");
+
+// Each run starts a process, so the everyday test takes only some of the bytes.
+static void sweep_through_assimp(sweep_file file, const char *fuzzer) {
+    sweep_all(&(sweep){.files = {file},
+                       .process = drain_file,
+                       .fuzzer = fuzzer,
+                       .limits.assimp_ms_per_kib = 2,
+                       .stride = getenv("BERTH_LARGE") ? 1 : file.size / 40});
+}
+
+static void files(void **state) {
+    (void)state;
+    sweep_through_assimp((sweep_file){"a.stl", stl, sizeof stl - 1}, NULL);
+    sweep_through_assimp((sweep_file){"a.ply", ply, sizeof ply - 1}, "ply");
+    sweep_through_assimp((sweep_file){"a.ply", binary_ply, sizeof binary_ply - 1}, "ply");
+    sweep_through_assimp((sweep_file){"a.fbx", fbx, sizeof fbx - 1}, NULL);
+    sweep_through_assimp((sweep_file){"a.dae", collada, sizeof collada - 1}, NULL);
+}
+
+static bool only_convert(asset *asset, berth_error *error) {
+    const assimp_format *format = assimp_inspect(asset, error);
+    asset->importer_state = format ? assimp_convert(asset, format, error) : NULL;
+    return asset->importer_state;
+}
+
+static void release_scene(asset *asset) {
+    source_release(asset->importer_state);
+}
+
+static void sweep_converted(const char *path) {
+    static const importer converter = {.index = only_convert, .close = release_scene};
+    berth_error error;
+    asset *model = model_try(path, (asset_options){ASSET_PLACED, .importer = &converter}, &error);
+    require_ok(model, error);
+    uint8_t bytes[1024];
+    size_t size = (size_t)source_size(model->importer_state);
+    reader *reader = reader_open(model->importer_state, &error);
+    require_ok(size <= sizeof bytes && reader && reader_read(reader, 0, bytes, size, &error),
+               error);
+    reader_close(reader);
+    sweep_all(&(sweep){
+        .files = {{"converted", bytes, size}}, .process = drain_converted, .fuzzer = "converted"});
+}
+
+static void converted_scenes(void **state) {
+    (void)state;
+    sweep_converted(model_write("a.fbx", fbx));
+    sweep_converted(model_write("a.ply", ply));
+    sweep_converted(model_write("a.dae", collada));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(files), MODEL_TEST(converted_scenes)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
