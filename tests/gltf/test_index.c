@@ -136,6 +136,33 @@ static void a_small_file_buys_little(void **state) {
     berth_files_destroy(files);
 }
 
+// Brackets in strings are not counted, and neither are the objects of another member.
+static berth_error open_many_nodes(size_t count, watched_allocator *memory) {
+    char *nodes = repeat("{\"name\":\"\\\"},{\\\\\",\"extras\":{}},", count - 1), *text;
+    int size = asprintf(
+        &text, "{\"asset\":{\"version\":\"2.0\"},\"cameras\":[{}],\"nodes\":[%s{}]}", nodes);
+    require(size > 0);
+    berth_files_desc desc = {{watched_host(memory).allocator, .limits.objects = 100000},
+                             .unconfined = true};
+    berth_files *files = berth_files_create(&desc, NULL);
+    berth_error error = {0};
+    berth_profile_free(
+        berth_profile_file(files, scratch_write("a.gltf", text, (size_t)size), NULL, &error));
+    berth_files_destroy(files);
+    free(text);
+    free(nodes);
+    return error;
+}
+
+static void too_many_objects_are_refused_before_they_are_held(void **state) {
+    (void)state;
+    watched_allocator within = {0}, past = {0};
+    assert_int_equal(open_many_nodes(100000, &within).code, BERTH_OK);
+    berth_error error = open_many_nodes(100001, &past);
+    assert_error(&error, BERTH_ERROR_LIMIT, "more than 100000 objects of one kind");
+    assert_in_range(past.peak_bytes, 1, within.peak_bytes / 8);
+}
+
 static void unbounded_positions_are_not_read_over_and_over(void **state) {
     (void)state;
     static const uint8_t zeros[1 << 20];
@@ -448,6 +475,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_documents_name_their_cause),
         cmocka_unit_test(a_small_file_buys_little),
+        cmocka_unit_test(too_many_objects_are_refused_before_they_are_held),
         cmocka_unit_test(unbounded_positions_are_not_read_over_and_over),
         cmocka_unit_test(a_data_uri_stays_in_the_file),
         cmocka_unit_test(a_data_uri_reads_the_same_wherever_it_lies),

@@ -177,8 +177,9 @@ typedef struct gltf {
     const char *version, *min_version;
     uint32_t scene;
     uint64_t json_bytes;
-    uint64_t invented_bytes; // of accessors without a view
-    uint64_t scanned_bytes;  // read for bounds and skins
+    const json_job *uncounted; // the parse under way, until its census is taken
+    uint64_t invented_bytes;   // of accessors without a view
+    uint64_t scanned_bytes;    // read for bounds and skins
     ARRAY(uint32_t) numbers;
     ARRAY(gltf_mapping) mappings;
     ARRAY(gltf_mesh) meshes;

@@ -78,7 +78,10 @@ static bool parse(gltf *document, reader *reader, container *parts, berth_error 
                     .user = document,
                     .texts = &asset->arena,
                     .payloads = &document->passing};
-    if (json_parse(asset->host, &job, error))
+    document->uncounted = &job;
+    bool parsed = json_parse(asset->host, &job, error);
+    document->uncounted = NULL;
+    if (parsed)
         return true;
     // In glTF 1.0 the collections are objects, and may well come before the version.
     if (error->code == BERTH_ERROR_CORRUPT && strstr(error->message, "s must be an array") &&

@@ -61,3 +61,7 @@ typedef struct json_job {
 
 // `error` must be given, and be BERTH_OK.
 bool json_parse(const berth_host *host, const json_job *job, berth_error *error);
+
+// Fails if the arrays at one level of one member hold more objects than the host's limit. It may be
+// called during the parse, and is several times as fast.
+bool json_check_census(const berth_host *host, const json_job *job, berth_error *error);
