@@ -10,6 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    DRAIN_MOST_CANCELS = 8 // more steps than a sweep's buffer has
+};
+
 static inline void drain_expect(bool holds, const char *rule) {
     if (!holds) {
         fprintf(stderr, "broken: %s\n", rule);
@@ -86,7 +90,32 @@ static inline bool drain_all_buffers(const asset *asset, berth_error *error) {
     return true;
 }
 
-// For sweeps and fuzzers: opens, profiles and decodes all of a file's geometry.
+// Destroys a buffer's producer after no step, after one, and so on until it would be done.
+static inline bool cancel_at_each_step(const asset *asset, uint32_t buffer, berth_error *error) {
+    step_result result = STEP_FILLED;
+    for (uint32_t steps = 0; result == STEP_FILLED && steps <= DRAIN_MOST_CANCELS; steps++) {
+        buffer_facts facts;
+        producer *producer = asset_open_buffer(asset, buffer, &facts, error);
+        if (!producer)
+            return false;
+        _Alignas(16) uint8_t staging[ASSET_LEAST_BAND];
+        for (uint32_t i = 0; i < steps && result == STEP_FILLED; i++) {
+            band band = {staging, sizeof staging, .row_alignment = 1, .offset_alignment = 16};
+            result = producer->step(producer, &band, error);
+        }
+        producer->destroy(producer);
+    }
+    return result != STEP_FAILED;
+}
+
+static inline bool cancel_all_buffers(const asset *asset, berth_error *error) {
+    for (uint32_t i = 0; i < asset->buffers.count; i++)
+        if (!cancel_at_each_step(asset, i, error))
+            return false;
+    return true;
+}
+
+// For sweeps and fuzzers: opens and profiles a file, and cancels and decodes all of its geometry.
 static inline bool drain_file(berth_files *files, const char *path, void *importer,
                               berth_error *error) {
     source *source = files_find(files, path, error);
@@ -98,7 +127,8 @@ static inline bool drain_file(berth_files *files, const char *path, void *import
         drain_expect(asset->placements.items[i].mesh < asset->meshes.count, "a mesh is placed");
     // The engine would not admit more, and a small file may rightly claim it.
     bool drained =
-        profile && (profile->geometry_bytes > 16 * BERTH_MIB || drain_all_buffers(asset, error));
+        profile && (profile->geometry_bytes > 16 * BERTH_MIB ||
+                    (cancel_all_buffers(asset, error) && drain_all_buffers(asset, error)));
     berth_profile_free(profile);
     asset_close(asset);
     source_release(source);
