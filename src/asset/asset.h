@@ -125,6 +125,7 @@ typedef struct asset {
 
     const struct importer *importer;
     void *importer_state;
+    _Atomic uint64_t kept_bytes; // that asset_trim would free, once no producer uses them
 } asset;
 
 // Picks the importer by content. Errors name the file.
@@ -132,7 +133,7 @@ asset *asset_open(berth_files *files, source *source, const asset_options *optio
                   berth_error *error);
 void asset_close(asset *asset); // takes NULL
 
-// Lets go of what can be rebuilt, such as a parsed copy of the file. Safe beside running producers.
+// Lets go of what can be rebuilt, such as a decoded meshopt view. Safe beside running producers.
 void asset_trim(asset *asset);
 
 // The bytes from one element of a stream to the next.

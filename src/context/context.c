@@ -75,12 +75,15 @@ static stream_conditions conditions_for_scenes(const berth_context *context) {
 }
 
 void berth_update(berth_context *context) {
+    uint64_t releases = context->engine.releases;
     engine_collect(&context->engine);
     memory_outlook outlook = watch_take(&context->watch);
     respond_to_pressure(context, outlook.pressure);
     prewarm_update(&context->prewarm, outlook.allowance);
     stream_update(&context->stream, conditions_for_scenes(context));
     engine_dispatch(&context->engine);
+    if (context->engine.releases != releases && stream_limit_kept(&context->stream))
+        engine_dispatch(&context->engine);
     watch_set_cached(&context->watch, cached_in_process(context));
 }
 

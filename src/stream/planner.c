@@ -374,6 +374,30 @@ void stream_update(stream_planner *planner, stream_conditions conditions) {
         next_phase(planner);
 }
 
+// While anything loads, the scene that keeps most is spared: one view larger than the limit would
+// otherwise be decoded again for each of its meshes.
+bool stream_limit_kept(stream_planner *planner) {
+    uint64_t total = 0, most = 0;
+    const stream_scene *spared = NULL;
+    LIST_FOR_EACH (node, &planner->scenes) {
+        const stream_scene *scene = CONTAINER_OF(node, stream_scene, node);
+        uint64_t kept = scene->asset->kept_bytes;
+        total += kept;
+        if (kept > most && !list_empty(&planner->engine->loads)) {
+            most = kept;
+            spared = scene;
+        }
+    }
+    if (total - most <= planner->engine->desc.preparation_limit / 2)
+        return false;
+    LIST_FOR_EACH (node, &planner->scenes) {
+        stream_scene *scene = CONTAINER_OF(node, stream_scene, node);
+        if (scene != spared && scene->asset->kept_bytes)
+            scene_trim(planner->engine, scene);
+    }
+    return true;
+}
+
 bool stream_settled(const stream_planner *planner) {
     return planner->phase == PHASE_IDLE && !planner->outdated && !planner->views.changed &&
            !planner->learnt && planner->budget == planner->engine->ledger.budget &&

@@ -64,5 +64,9 @@ bool stream_introduce(stream_planner *planner, stream_scene *scene, uint64_t *ea
 void stream_admit(stream_planner *planner, stream_scene *scene);
 void stream_remove(stream_planner *planner, stream_scene *scene);
 
+// Trims scenes once what their assets keep between loads passes half of the preparation limit.
+// Returns whether it did.
+bool stream_limit_kept(stream_planner *planner);
+
 void stream_update(stream_planner *planner, stream_conditions conditions);
 bool stream_settled(const stream_planner *planner);

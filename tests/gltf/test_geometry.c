@@ -1,6 +1,8 @@
 // The bytes that buffers deliver.
 #include "fixtures.h"
 
+#include <meshoptimizer.h>
+
 #include "asset/runs.h"
 #include "support/heap.h"
 
@@ -282,6 +284,41 @@ static void khronos_meshopt_loads_or_says_why_not(void **state) {
         assert_buffer_fails(asset, 0, BERTH_ERROR_CORRUPT, "damaged meshopt");
 }
 
+static void khronos_meshopt_colours_load_where_the_library_can(void **state) {
+    (void)state;
+    uint8_t filtered[3][4] = {{0}}, packed[256];
+#if MESHOPTIMIZER_VERSION >= 250
+    const float colours[3][4] = {{1, 0, 0, 1}, {0, 1, 0, 1}, {0.2F, 0.4F, 0.6F, 0}};
+    meshopt_encodeFilterColor(filtered, 3, 4, 8, colours[0]);
+    size_t size = meshopt_encodeVertexBufferLevel(packed, sizeof packed, filtered, 3, 4, 2, 1);
+#else
+    size_t size = meshopt_encodeVertexBuffer(packed, sizeof packed, filtered, 3, 4);
+#endif
+    glb *glb = glb_create();
+    glb_view(glb, packed, size, 0);
+    glb_add(glb, "buffers", "{\"byteLength\":12}");
+    glb_add(glb, "bufferViews",
+            "{\"buffer\":1,\"byteLength\":12,\"extensions\":{\"KHR_meshopt_compression\":{"
+            "\"buffer\":0,\"byteLength\":%zu,\"byteStride\":4,\"count\":3,"
+            "\"mode\":\"ATTRIBUTES\",\"filter\":\"COLOR\"}}}",
+            size);
+    glb_add(glb, "accessors", "{\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"}");
+    glb_add(glb, "accessors",
+            "{\"bufferView\":1,\"componentType\":5121,\"normalized\":true,\"count\":3,"
+            "\"type\":\"VEC4\"}");
+    add_mesh(glb, "\"POSITION\":0,\"COLOR_0\":1", "");
+    const asset *asset = asset_of(open_glb(glb, NULL));
+#if MESHOPTIMIZER_VERSION >= 250
+    buffer_facts facts;
+    uint8_t *bytes = must_drain(asset, 0, 256, &facts);
+    for (size_t i = 0; i < 12; i++)
+        assert_float_equal(bytes[36 + i], colours[i / 4][i % 4] * 255, 2.5F);
+    free(bytes);
+#else
+    assert_buffer_fails(asset, 0, BERTH_ERROR_UNSUPPORTED, "meshoptimizer 0.25");
+#endif
+}
+
 static void draco_gives_its_true_counts(void **state) {
     (void)state;
     for (draco_kind kind = DRACO_EDGEBREAKER; kind <= DRACO_SEQUENTIAL; kind++) {
@@ -413,6 +450,7 @@ int main(void) {
         cmocka_unit_test(the_uv_span_is_measured),
         cmocka_unit_test(a_shared_meshopt_view_is_decoded_once),
         cmocka_unit_test(khronos_meshopt_loads_or_says_why_not),
+        cmocka_unit_test(khronos_meshopt_colours_load_where_the_library_can),
         cmocka_unit_test(draco_gives_its_true_counts),
         cmocka_unit_test(draco_data_is_shared_and_bounded),
         cmocka_unit_test(a_draco_attribute_of_booleans_is_refused),

@@ -1,11 +1,14 @@
-// Threads that load from one compressed view while it is being trimmed.
+// Compressed views that meshes share: loading from one while it is trimmed, and how many are kept.
 #include "fixtures.h"
 
 #include "os/thread.h"
 
+#include <berth/berth.h>
+
 enum {
     MESHES = 300,
-    THREADS = 3
+    THREADS = 3,
+    SCENES = 6
 };
 
 static atomic_uint wrong_meshes;
@@ -36,7 +39,48 @@ static void every_thread_gets_its_own_mesh(void **state) {
     assert_int_equal(wrong_meshes, 0);
 }
 
+// Of each scene only one mesh is wanted, so its views never serve all their users.
+static size_t held_after_streaming(const char *path, uint64_t preparation_limit) {
+    watched_allocator memory = {0};
+    berth_error error;
+    berth_context *context = berth_create(&(berth_desc){.threads = 2,
+                                                        .preparation_limit = preparation_limit,
+                                                        .host = watched_host(&memory),
+                                                        .unconfined = true},
+                                          &error);
+    require_ok(context, error);
+    berth_set_views(context, &(berth_view){.position = {0, 1, 5}, .forward = {0, 0, -1}}, 1);
+    for (int i = 0; i < SCENES; i++)
+        berth_scene_open(context, path,
+                         &(berth_scene_desc){.preset = BERTH_PRESET_COMBINED_STREAMING});
+    do {
+        berth_wait(context, 10);
+        berth_update(context);
+        berth_null_sync(context);
+    } while (!berth_settled(context));
+    assert_int_equal(berth_get_stats(context).resident_buffers, SCENES);
+    size_t held = memory.live_bytes;
+    berth_destroy(context);
+    return held;
+}
+
+static void kept_views_stay_within_half_the_preparation_limit(void **state) {
+    (void)state;
+    const size_t meshes = 2000, views = meshes * (36 + 6), noise = views / 4;
+    glb *glb = glb_create();
+    add_meshopt_triangles(glb, (uint32_t)meshes, "EXT_meshopt_compression", 0);
+    glb_root(glb, glb_add(glb, "nodes", "{\"mesh\":0}"));
+    const char *path = glb_write(glb, "a.glb");
+    size_t none = held_after_streaming(path, 1);
+    assert_in_range(held_after_streaming(path, 4 * views), none - noise, none + 2 * views + noise);
+    assert_in_range(held_after_streaming(path, 0), none + SCENES * views - noise,
+                    none + SCENES * views + noise);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_thread_gets_its_own_mesh)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_thread_gets_its_own_mesh),
+        cmocka_unit_test(kept_views_stay_within_half_the_preparation_limit),
+    };
     return cmocka_run_group_tests(tests, NULL, close_opened);
 }

@@ -7,6 +7,10 @@
 #include <meshoptimizer.h>
 #endif
 
+static uint64_t decoded_bytes(const gltf_meshopt *meshopt) {
+    return (uint64_t)meshopt->count * meshopt->span.stride;
+}
+
 // The library asserts on sizes that break these rules.
 static bool is_valid(const gltf_meshopt *meshopt) {
     uint32_t stride = meshopt->span.stride;
@@ -77,8 +81,8 @@ bool gltf_check_meshopt(gltf *document, gltf_meshopt *meshopt, berth_error *erro
     if (!is_valid(meshopt))
         return fail(error, BERTH_ERROR_CORRUPT,
                     "a meshopt view's mode, filter, count and byteStride do not go together");
-    return gltf_check_expansion(document, (uint64_t)meshopt->count * meshopt->span.stride,
-                                meshopt->span.length, "a meshopt view", error) &&
+    return gltf_check_expansion(document, decoded_bytes(meshopt), meshopt->span.length,
+                                "a meshopt view", error) &&
            find_obstacle(document, meshopt, error);
 }
 
@@ -91,7 +95,7 @@ static uint8_t *decode(gltf_input *input, const gltf_meshopt *meshopt, berth_err
         return NULL;
     }
     uint8_t *in = mem_alloc(document->host, meshopt->span.length);
-    uint8_t *out = mem_alloc(document->host, (uint64_t)meshopt->count * meshopt->span.stride);
+    uint8_t *out = mem_alloc(document->host, decoded_bytes(meshopt));
     bool decoded =
         ((in && out) || fail_memory(error)) &&
         gltf_read_span(input, &meshopt->span, 0, in, (size_t)meshopt->span.length, error) &&
@@ -106,6 +110,8 @@ static uint8_t *decode(gltf_input *input, const gltf_meshopt *meshopt, berth_err
 // Pins the shared copy if there is one. Otherwise `fresh`, if given, becomes it.
 static uint8_t *pin(gltf *document, gltf_meshopt *meshopt, uint8_t *fresh) {
     os_mutex_lock(&document->lock);
+    if (fresh && !meshopt->decoded)
+        document->asset->kept_bytes += decoded_bytes(meshopt);
     uint8_t *shared = meshopt->decoded = OR_DEFAULT(meshopt->decoded, fresh);
     meshopt->pins += shared != NULL;
     os_mutex_unlock(&document->lock);
@@ -124,8 +130,9 @@ const uint8_t *gltf_pin_meshopt(gltf_input *input, gltf_meshopt *meshopt, berth_
 }
 
 static void drop_if_idle(const gltf *document, gltf_meshopt *meshopt) {
-    if (meshopt->pins)
+    if (meshopt->pins || !meshopt->decoded)
         return;
+    document->asset->kept_bytes -= decoded_bytes(meshopt);
     mem_free(document->host, meshopt->decoded);
     meshopt->decoded = NULL;
     meshopt->served = 0;
