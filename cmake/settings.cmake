@@ -39,8 +39,8 @@ endfunction()
 
 # Finds a pkg-config module as the target PkgConfig::<module>.
 macro(berth_find module)
-  find_package(PkgConfig REQUIRED QUIET)
   if(NOT TARGET PkgConfig::${module})
+    find_package(PkgConfig REQUIRED QUIET)
     pkg_check_modules(${module} QUIET IMPORTED_TARGET GLOBAL ${module})
     if(NOT ${module}_FOUND)
       message(FATAL_ERROR "pkg-config cannot find ${module}. Install its development files, or turn "

@@ -118,18 +118,24 @@ class Cross(unittest.TestCase):
                          self.native_output(inputs))
 
     def test_windows_agrees_with_this_machine(self):
-        folder = build("windows-x64", HERE, "SHARED PNG OBJ", ["all"])
+        folder = build("windows-x64", HERE, "SHARED PNG OBJ ASSIMP", ["all"])
         inputs = write_inputs()
         wine = {"WINEPREFIX": str(CROSS / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8",
                 "WINEPATH": f"{folder}/berth;/usr/x86_64-w64-mingw32/lib"}
         for kind in ("shared", "static"):
             self.assertEqual(run("wine", folder / f"portable_{kind}.exe", cwd=inputs, **wine),
                              self.native_output(inputs))
+        models = {"points.off": b"P" * 100000, "crash.off": b"C", "after.off": b"PPP"}
+        for name, content in models.items():
+            (inputs / name).write_bytes(content)
+        self.assertEqual(run("wine", folder / "load_models.exe", *models, cwd=inputs, **wine),
+                         "1600000 bytes\ncrash.off: Assimp crashed on it; it may be damaged\n"
+                         "42 bytes\n")
         symbols = run("x86_64-w64-mingw32-nm", "-gP", "--defined-only", folder / "berth/libberth.a")
         self.assertEqual(re.findall(r"^(?!berth_)(\S+) \w ", symbols, re.M), [])
 
     def test_macos_compiles_and_links(self):
-        folder = build("macos-arm64", HERE, "SHARED OBJ", ["portable_shared"],
+        folder = build("macos-arm64", HERE, "SHARED OBJ ASSIMP", ["portable_shared"],
                        PATH=f"{zig_folder()}:{os.environ['PATH']}",
                        ZIG_GLOBAL_CACHE_DIR=str(CROSS / "zig-cache"))
         library = (folder / "berth/libberth.dylib").read_bytes()

@@ -276,9 +276,11 @@ static void khronos_meshopt_loads_or_says_why_not(void **state) {
     require_ok(drain_all_buffers(asset_of(open_glb(glb, NULL)), &error), error);
 
     glb = glb_create();
-    add_meshopt_triangles(glb, 2, "KHR_meshopt_compression", 0xa1);
+    uint8_t next_version = MESHOPTIMIZER_VERSION < 230 ? 0xa1 : 0xa2;
+    add_meshopt_triangles(glb, 2, "KHR_meshopt_compression", next_version);
     const asset *asset = asset_of(open_glb(glb, NULL));
-    if (has_warning(asset, "meshoptimizer 0.23"))
+    assert_int_equal(has_warning(asset, "meshoptimizer 0.23"), next_version == 0xa1);
+    if (next_version == 0xa1)
         assert_buffer_fails(asset, 0, BERTH_ERROR_UNSUPPORTED, "meshoptimizer 0.23");
     else
         assert_buffer_fails(asset, 0, BERTH_ERROR_CORRUPT, "damaged meshopt");

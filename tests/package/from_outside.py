@@ -3,6 +3,7 @@
 import os
 import shutil
 import unittest
+from unittest import mock
 
 from hosting import BUILD, HOST, SOURCE, HostTest
 
@@ -17,8 +18,10 @@ class FromOutside(HostTest):
             print("no folder of real files, so only a generated picture is loaded")
 
     def unpack_package(self):
-        """Not at the place that it was made for, so every path in it must be relative."""
+        """Not at the place that it was made for, so it must work where it is put."""
         self.output("dpkg-deb", "-x", max(BUILD.glob("berth_*.deb"), key=os.path.getmtime), "root")
+        path = f"{self.folder}/root/usr/bin:{os.environ['PATH']}"
+        self.enterContext(mock.patch.dict(os.environ, PATH=path))
         return self.folder / "root/usr"
 
     def check_cmake(self, *options):
@@ -50,7 +53,8 @@ class FromOutside(HostTest):
         commit = self.output("git", "-C", SOURCE, "rev-parse", "HEAD").strip()
         self.check_cmake(f"-DBERTH_URL={SOURCE.as_uri()}", f"-DBERTH_COMMIT={commit}")
         self.output("cmake", "--install", "build", "--prefix", "installed")
-        self.assertFalse((self.folder / "installed").exists(), "berth joined the host's install")
+        installed = [file.name for file in self.folder.glob("installed/**/*") if file.is_file()]
+        self.assertEqual(installed, ["berth-assimp"], "only what the host installs itself")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,9 @@ class HostTest(unittest.TestCase):
         header = struct.pack("<BBB9xHHBB", 0, 0, 2, 4, 4, 32, 8)
         (self.folder / "a.tga").write_bytes(header + bytes(range(64)))
         self.assertEqual(self.output(program, self.folder, "a.tga", **environment), "84 84\n")
-        for model in real_models:
+        stl = self.folder / "a.stl"  # which takes berth-assimp
+        stl.write_bytes(bytes(80) + struct.pack("<I12f2x", 1, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0))
+        for model in (stl, *real_models):
             promised, came = self.output(program, model.parent, model.name, **environment).split()
             self.assertEqual(came, promised)
             self.assertGreater(int(came), 0)

@@ -28,7 +28,7 @@ class Library(HostTest):
         flags = self.output("pkg-config", "--static", "--libs-only-l", BUILD / "berth.pc").split()
         self.output("cc", HOST / "host.c", "-I", SOURCE / "include", "-o", "host",
                     BUILD / "libberth.a", *flags[1:])
-        self.check_host("./host")
+        self.check_host("./host", PATH=str(BUILD))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ else()
   find_package(berth 0.1 REQUIRED)
 endif()
 
+install(PROGRAMS $<TARGET_FILE:berth::assimp> TYPE BIN)
+
 add_executable(host host.c)
 target_link_libraries(host PRIVATE berth::berth m)
 add_executable(host_static host.c)
