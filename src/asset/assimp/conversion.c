@@ -70,7 +70,7 @@ static bool answer(conversation *talk, const char *name) {
     if (++talk->asks > MOST_ASKS)
         return fail(talk->error, BERTH_ERROR_LIMIT, "it names more than %d files", MOST_ASKS);
     asset *asset = talk->asset;
-    berth_error cause;
+    berth_error cause = {0};
     source *file = strcmp(name, talk->request.name) == 0
                        ? source_retain(asset->source)
                        : asset_find_file(asset, asset->source, name, &cause);
@@ -96,6 +96,19 @@ static bool take_failure(conversation *talk, size_t size) {
     return size > 1 && known && fail(talk->error, code, "%s", talk->buffer + 1);
 }
 
+static bool take_message(conversation *talk, assimp_message message) {
+    switch (message.kind) {
+    case ASSIMP_ASKS:
+        return answer(talk, talk->buffer);
+    case ASSIMP_PIECE:
+        return take_piece(talk, message.size);
+    case ASSIMP_FAILED:
+        return take_failure(talk, message.size);
+    default:
+        return false;
+    }
+}
+
 static bool converse(conversation *talk) {
     if (!os_channel_send(talk->channel, &talk->request, sizeof talk->request))
         return false;
@@ -108,10 +121,7 @@ static bool converse(conversation *talk) {
         talk->buffer[message.size] = 0;
         if (message.kind == ASSIMP_DONE)
             return true;
-        if (!(message.kind == ASSIMP_ASKS ? answer(talk, talk->buffer)
-              : message.kind == ASSIMP_PIECE
-                  ? take_piece(talk, message.size)
-                  : message.kind == ASSIMP_FAILED && take_failure(talk, message.size)))
+        if (!take_message(talk, message))
             return false;
     }
 }

@@ -110,9 +110,9 @@ static uint32_t embedded_number(const struct aiScene *scene, const char *path,
 static berth_wrap wrap_of(const struct aiMaterial *material, key key) {
     float mode = aiTextureMapMode_Wrap;
     read_numbers(material, key, &mode, 1);
-    return mode == aiTextureMapMode_Wrap     ? BERTH_WRAP_REPEAT
-           : mode == aiTextureMapMode_Mirror ? BERTH_WRAP_MIRROR
-                                             : BERTH_WRAP_CLAMP;
+    return mode == (float)aiTextureMapMode_Wrap     ? BERTH_WRAP_REPEAT
+           : mode == (float)aiTextureMapMode_Mirror ? BERTH_WRAP_MIRROR
+                                                    : BERTH_WRAP_CLAMP;
 }
 
 static assimp_slot slot_of(const struct aiMaterial *material, unsigned type, unsigned index) {
@@ -148,8 +148,8 @@ void convert_material(const struct aiScene *scene, const struct aiMaterial *mate
                       numbering *embedded) {
     for (unsigned i = 0; i < material->mNumProperties; i++) {
         const struct aiMaterialProperty *property = material->mProperties[i];
-        const char *path = text_of(property);
-        if (strcmp(property->mKey.data, "$tex.file") != 0 || !*path)
+        const char *path = strcmp(property->mKey.data, "$tex.file") == 0 ? text_of(property) : "";
+        if (!*path)
             continue;
         assimp_slot slot = slot_of(material, property->mSemantic, property->mIndex);
         slot.embedded = embedded_number(scene, path, embedded);
