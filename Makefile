@@ -95,7 +95,7 @@ lint:
 	@scripts/lint.sh
 
 format:
-	git ls-files -co --exclude-standard '*.c' '*.h' '*.cc' | xargs clang-format -i
+	git ls-files -co --exclude-standard '*.c' '*.h' '*.cc' '*.hh' | xargs clang-format -i
 
 bench:
 	@scripts/packages.sh build test bench

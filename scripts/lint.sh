@@ -36,12 +36,12 @@ build_bare() {
     ! readelf -d build/bare/libberth.so | grep NEEDED | grep -vE '\[(lib(c|m|pthread)\.so|ld-)'
 }
 
-check clang-format on_files '\.(c|h|cc)$' clang-format --dry-run -Werror
+check clang-format on_files '\.(c|h|cc|hh)$' clang-format --dry-run -Werror
 check flake8 on_files '\.py$' flake8 --max-line-length 100
 check mypy on_files '^(bench|cmake|docs|examples|fuzz|scripts)/.*\.py$' \
     mypy --strict --cache-dir build/mypy --no-error-summary
 check shellcheck on_files '\.sh$|^\.ci/run$' shellcheck -x -e SC2317
-check 'include order' on_files '\.(c|h|cc)$' scripts/layers.py
+check 'include order' on_files '\.(c|h|cc|hh)$' scripts/layers.py
 check 'gcc, clang and clang-tidy' compile_and_tidy "$@"
 check 'every option off' build_bare
 exit $status

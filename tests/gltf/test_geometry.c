@@ -1,6 +1,9 @@
 // The bytes that buffers deliver.
 #include "fixtures.h"
 
+#include "asset/gltf/draco_shim.h"
+#include "support/heap.h"
+
 #include <meshoptimizer.h>
 
 #include "asset/runs.h"
@@ -361,6 +364,34 @@ static void draco_data_is_shared_and_bounded(void **state) {
     assert_buffer_fails(asset, 1, BERTH_ERROR_CORRUPT, "far larger than its accessors");
 }
 
+static void damaged_draco_data_cannot_buy_memory(void **state) {
+    (void)state;
+    glb *glb = glb_create();
+    add_draco_grid(glb, 3, DRACO_MANY_ATTRIBUTES, 0);
+    assert_buffer_fails(asset_of(open_glb(glb, NULL)), 0, BERTH_ERROR_CORRUPT,
+                        "far more attributes");
+
+    glb = glb_create();
+    add_draco_grid(glb, 4, DRACO_WITH_UVS, 0);
+    free(must_drain(asset_of(open_glb(glb, NULL)), 0, 256, &(buffer_facts){0}));
+
+    size_t size, refused_by_guard = 0;
+    uint8_t *bytes = draco_grid(4, DRACO_WITH_UVS, &size);
+    require(bytes);
+    for (size_t at = 0; at < size; at++) {
+        bytes[at] ^= 0x7f;
+        berth_error error = {0};
+        heap_watch();
+        draco_free(
+            draco_decode(bytes, size, (draco_counts){100, 100, 16}, &(draco_counts){0}, &error));
+        assert_in_range(heap_peak_growth(), 0, 8 * BERTH_MIB);
+        refused_by_guard += strstr(error.message, "texture coordinates") != NULL;
+        bytes[at] ^= 0x7f;
+    }
+    assert_true(refused_by_guard);
+    free(bytes);
+}
+
 static void a_draco_attribute_of_booleans_is_refused(void **state) {
     (void)state;
     glb *glb = glb_create();
@@ -455,6 +486,7 @@ int main(void) {
         cmocka_unit_test(khronos_meshopt_colours_load_where_the_library_can),
         cmocka_unit_test(draco_gives_its_true_counts),
         cmocka_unit_test(draco_data_is_shared_and_bounded),
+        cmocka_unit_test(damaged_draco_data_cannot_buy_memory),
         cmocka_unit_test(a_draco_attribute_of_booleans_is_refused),
         cmocka_unit_test(a_missing_bin_is_costed_but_not_loaded),
         cmocka_unit_test(real_files_decode_within_their_bounds),

@@ -59,7 +59,7 @@ static void meshopt(void **state) {
 static void draco(void **state) {
     (void)state;
     glb *glb = glb_create();
-    add_draco_grid(glb, 3, DRACO_EDGEBREAKER, 0);
+    add_draco_grid(glb, 3, DRACO_WITH_UVS, 0);
     sweep_glb(glb, GLB_BINARY, (sweep_file){0});
 }
 

@@ -52,6 +52,9 @@ uint64_t gltf_draco_scratch_bytes(const asset *asset, const asset_mesh *mesh) {
 
 #ifdef BERTH_HAS_DRACO
 
+// For attributes that the data holds and the glTF does not list.
+#define SPARE_COMPONENTS 64
+
 // Declared counts can be a little low, but not this low.
 static uint32_t far_above(uint64_t declared) {
     return (uint32_t)MIN(declared * 2 + 65536, UINT32_MAX / 3);
@@ -60,12 +63,13 @@ static uint32_t far_above(uint64_t declared) {
 static draco_geometry *decode_view(const asset *asset, const asset_mesh *mesh, draco_counts *counts,
                                    berth_error *error) {
     gltf *document = asset->importer_state;
-    const gltf_span *span =
-        &document->views.items[document->primitives.items[mesh->origin].draco_view].span;
+    const gltf_primitive *primitive = &document->primitives.items[mesh->origin];
+    const gltf_span *span = &document->views.items[primitive->draco_view].span;
     draco_counts declared = declared_counts(asset, mesh);
     // A writer that omits the index accessor declares nothing but vertices.
     draco_counts most = {far_above(declared.vertices),
-                         far_above(MAX(declared.triangles, declared.vertices))};
+                         far_above(MAX(declared.triangles, declared.vertices)),
+                         SPARE_COMPONENTS + 4 * MIN(primitive->attributes.count, 255)};
     draco_geometry *geometry = NULL;
     gltf_input input = {.document = document};
     void *bytes = mem_alloc(asset->host, span->length);

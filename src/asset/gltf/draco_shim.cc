@@ -1,7 +1,10 @@
 #include "asset/gltf/draco_shim.h"
 
-#include <draco/compression/decode.h>
-#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include "asset/gltf/draco_guards.hh"
+
+#include <draco/compression/mesh/mesh_sequential_decoder.h>
+#include <draco/compression/point_cloud/point_cloud_kd_tree_decoder.h>
+#include <draco/compression/point_cloud/point_cloud_sequential_decoder.h>
 #include <draco/core/varint_decoding.h>
 #include <draco/metadata/metadata_decoder.h>
 
@@ -27,6 +30,8 @@ bool read_claims(draco::DecoderBuffer buffer, draco::DracoHeader *header, draco_
     if (!draco::PointCloudDecoder::DecodeHeader(&buffer, header).ok())
         return false;
     int version = DRACO_BITSTREAM_VERSION(header->version_major, header->version_minor);
+    if (header->version_major < 2) // older than the glTF extension
+        return false;
     buffer.set_bitstream_version(static_cast<uint16_t>(version));
     draco::GeometryMetadata metadata;
     if ((header->flags & METADATA_FLAG_MASK) &&
@@ -35,17 +40,36 @@ bool read_claims(draco::DecoderBuffer buffer, draco::DracoHeader *header, draco_
     if (header->encoder_type == draco::POINT_CLOUD)
         return buffer.Decode(&claims->vertices);
 
-    auto count = [&](uint32_t *out, int first_with_varints) {
-        return version < first_with_varints ? buffer.Decode(out)
-                                            : draco::DecodeVarint(out, &buffer);
-    };
-    const int v20 = DRACO_BITSTREAM_VERSION(2, 0), v22 = DRACO_BITSTREAM_VERSION(2, 2);
+    auto varint = [&](uint32_t *out) { return draco::DecodeVarint(out, &buffer); };
+    bool early = version < DRACO_BITSTREAM_VERSION(2, 2);
     if (header->encoder_method == draco::MESH_SEQUENTIAL_ENCODING)
-        return count(&claims->triangles, v22) && count(&claims->vertices, v22);
+        return early ? buffer.Decode(&claims->triangles) && buffer.Decode(&claims->vertices)
+                     : varint(&claims->triangles) && varint(&claims->vertices);
     uint8_t traversal;
     uint32_t new_vertices;
-    return buffer.Decode(&traversal) && (version >= v22 || count(&new_vertices, v20)) &&
-           count(&claims->vertices, v20) && count(&claims->triangles, v20);
+    return buffer.Decode(&traversal) && (!early || varint(&new_vertices)) &&
+           varint(&claims->vertices) && varint(&claims->triangles);
+}
+
+template <typename Decoder, typename Geometry>
+draco::Status decode_as(draco::DecoderBuffer *buffer, draco_counts most, draco_geometry *out) {
+    auto *geometry = new Geometry;
+    out->points.reset(geometry);
+    return FewAttributes<Decoder>(most.components).Decode({}, buffer, geometry);
+}
+
+draco::Status decode_by(const draco::DracoHeader &header, draco::DecoderBuffer *buffer,
+                        draco_counts most, draco_geometry *out) {
+    using namespace draco;
+    if (header.encoder_type > TRIANGULAR_MESH || header.encoder_method > 1)
+        return {Status::DRACO_ERROR, "an unknown encoding"};
+    if (header.encoder_type == POINT_CLOUD)
+        return header.encoder_method == POINT_CLOUD_SEQUENTIAL_ENCODING
+                   ? decode_as<PointCloudSequentialDecoder, PointCloud>(buffer, most, out)
+                   : decode_as<PointCloudKdTreeDecoder, PointCloud>(buffer, most, out);
+    return header.encoder_method == MESH_SEQUENTIAL_ENCODING
+               ? decode_as<MeshSequentialDecoder, Mesh>(buffer, most, out)
+               : decode_as<FewOrientations, Mesh>(buffer, most, out);
 }
 
 draco_geometry *decode(const void *bytes, size_t size, draco_counts most, draco_counts *counts,
@@ -59,15 +83,14 @@ draco_geometry *decode(const void *bytes, size_t size, draco_counts most, draco_
     if (claims.vertices > most.vertices || claims.triangles > most.triangles)
         return refuse(error, BERTH_ERROR_CORRUPT, "Draco data far larger than its accessors", "");
 
-    auto decoded = draco::Decoder().DecodePointCloudFromBuffer(&buffer);
-    if (!decoded.ok())
-        return refuse(error, BERTH_ERROR_CORRUPT,
-                      "damaged Draco data: ", decoded.status().error_msg());
-    auto *geometry = new draco_geometry{std::move(decoded).value()};
+    auto geometry = std::make_unique<draco_geometry>();
+    draco::Status status = decode_by(header, &buffer, most, geometry.get());
+    if (!status.ok())
+        return refuse(error, BERTH_ERROR_CORRUPT, "damaged Draco data: ", status.error_msg());
     if (header.encoder_type == draco::TRIANGULAR_MESH)
         geometry->mesh = static_cast<const draco::Mesh *>(geometry->points.get());
     *counts = {geometry->points->num_points(), geometry->mesh ? geometry->mesh->num_faces() : 0};
-    return geometry;
+    return geometry.release();
 }
 
 template <typename T>

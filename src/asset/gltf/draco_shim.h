@@ -11,9 +11,10 @@ typedef struct draco_geometry draco_geometry;
 
 typedef struct draco_counts {
     uint32_t vertices, triangles;
+    uint32_t components; // of all attributes together; only as a limit
 } draco_counts;
 
-// Data whose header claims more than `most` is refused before it is decoded. On failure, fills in
+// Data that claims more than `most` is refused before it is decoded. On failure, fills in
 // `error`, whose message is not yet made printable.
 draco_geometry *draco_decode(const void *bytes, size_t size, draco_counts most,
                              draco_counts *counts, berth_error *error);
