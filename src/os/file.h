@@ -43,6 +43,13 @@ bool os_file_open(os_file *file, const char *path, berth_error *error);
 bool os_file_inspect(os_file file, os_file_info *info, berth_error *error);
 void os_file_close(os_file file);
 
+// As os_path_inspect, os_file_open and os_folder_list, for an absolute path without `.` or `..`.
+// They fail if any name in it is a link, whenever that appears, so what they reach does lie there.
+bool os_real_path_inspect(const char *path, os_file_info *info, berth_error *error);
+bool os_real_file_open(os_file *file, const char *path, berth_error *error);
+bool os_real_folder_list(const char *path, bool (*visit)(void *user, const char *name), void *user,
+                         berth_error *error);
+
 // Reads some of the bytes asked for; `*got` is zero only at the end of the file.
 bool os_file_read(os_file file, uint64_t offset, void *bytes, size_t size, size_t *got,
                   berth_error *error);

@@ -30,7 +30,8 @@ static bool check_unchanged(const file_source *file, os_file handle, berth_error
 static bool open_file(source *source, void *state, berth_error *error) {
     const file_source *file = (file_source *)source;
     os_file *handle = state;
-    if (!os_file_open(handle, file->os_path, error))
+    if (!(source->volume->unconfined ? os_file_open : os_real_file_open)(handle, file->os_path,
+                                                                         error))
         return false;
     if (check_unchanged(file, *handle, error))
         return true;
@@ -56,26 +57,33 @@ static void close_file(source *source, void *state) {
     os_file_close(*(os_file *)state);
 }
 
-// The OS's path for one in the volume, unless links lead it outside.
-static bool locate(const folder *folder, const char *path, path_text *located, berth_error *error) {
+// The OS's path for one in the volume, and what is there, unless links lead it outside. In a
+// confined volume the path is a real one, and is only ever used so that a new link in it fails.
+static bool locate(const folder *folder, const char *path, path_text *located, os_file_info *info,
+                   berth_error *error) {
     if (!folder->root)
-        return path_format(located, error, "%s", *path ? path : ".");
-    path_text joined;
+        return path_format(located, error, "%s", *path ? path : ".") &&
+               os_path_inspect(located->text, info, error);
     const char *separator = !*path || folder->root[strlen(folder->root) - 1] == '/' ? "" : "/";
-    if (!path_format(&joined, error, "%s%s%s", folder->root, separator, path) ||
-        !os_path_real(joined.text, located->text, error))
+    if (!path_format(located, error, "%s%s%s", folder->root, separator, path))
         return false;
-    return path_below(folder->root, located->text) ||
-           (folder->trusted && strcmp(path, folder->trusted) == 0) ||
-           fail(error, BERTH_ERROR_DENIED, "a link leads outside the mounted folder");
+    if (os_real_path_inspect(located->text, info, NULL))
+        return true;
+
+    path_text linked = *located;
+    if (!os_path_real(linked.text, located->text, error))
+        return false;
+    if (!path_below(folder->root, located->text) &&
+        !(folder->trusted && strcmp(path, folder->trusted) == 0))
+        return fail(error, BERTH_ERROR_DENIED, "a link leads outside the mounted folder");
+    return os_real_path_inspect(located->text, info, error);
 }
 
 static source *find_file(volume *volume, source_desc place, berth_error *error) {
     static const source_kind kind = {sizeof(os_file), open_file, read_file, close_file};
     path_text located;
     os_file_info info;
-    if (!locate((folder *)volume, place.path, &located, error) ||
-        !os_path_inspect(located.text, &info, error))
+    if (!locate((folder *)volume, place.path, &located, &info, error))
         return NULL;
     if (info.kind != OS_FILE_REGULAR) {
         error_set(error, BERTH_ERROR_DENIED, "%s, not a regular file",
@@ -103,15 +111,16 @@ static bool list_folder(volume *volume, const char *path,
                         bool (*visit)(void *user, const char *name), void *user,
                         berth_error *error) {
     path_text located;
-    return locate((folder *)volume, path, &located, error) &&
-           os_folder_list(located.text, visit, user, error);
+    os_file_info info;
+    return locate((folder *)volume, path, &located, &info, error) &&
+           (volume->unconfined ? os_folder_list : os_real_folder_list)(located.text, visit, user,
+                                                                       error);
 }
 
 static bool stamp_folder(volume *volume, const char *path, uint64_t *stamp, berth_error *error) {
     path_text located;
     os_file_info info;
-    if (!locate((folder *)volume, path, &located, error) ||
-        !os_path_inspect(located.text, &info, error))
+    if (!locate((folder *)volume, path, &located, &info, error))
         return false;
     uint64_t parts[] = {info.device, info.number, info.size, info.modified};
     *stamp = hash_bytes(parts, sizeof parts);

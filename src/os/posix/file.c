@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,6 +17,28 @@
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
+#endif
+
+// Android ends a process that makes a system call which it does not list.
+#if defined(__linux__) && !defined(__ANDROID__)
+#include <sys/syscall.h>
+#ifdef SYS_openat2
+#include <linux/openat2.h>
+#endif
+#endif
+
+#define TO_READ (O_RDONLY | O_NONBLOCK | O_NOCTTY)
+#define TO_LIST (O_RDONLY | O_DIRECTORY)
+
+// Passing through a folder should not need the right to list it.
+#if defined(O_PATH)
+#define TO_PASS (O_PATH | O_DIRECTORY)
+#elif defined(__O_PATH)
+#define TO_PASS (__O_PATH | O_DIRECTORY)
+#elif defined(O_SEARCH)
+#define TO_PASS (O_SEARCH | O_DIRECTORY)
+#else
+#define TO_PASS TO_LIST
 #endif
 
 _Static_assert(PATH_MAX <= OS_PATH_ROOM, "realpath needs PATH_MAX bytes");
@@ -45,6 +68,90 @@ static os_file_info info_from(const struct stat *status) {
     };
 }
 
+static bool fail_link(berth_error *error) {
+    return fail(error, BERTH_ERROR_IO, "its path changed into a link while in use");
+}
+
+static bool fail_real_path(berth_error *error) {
+    return errno == ELOOP ? fail_link(error) : fail_errno(error);
+}
+
+static int open_in(int folder, const char *path, int flags) {
+    int opened;
+    do
+        opened = openat(folder, path, flags | O_CLOEXEC);
+    while (opened < 0 && errno == EINTR);
+    return opened;
+}
+
+static void close_keeping_errno(int descriptor) {
+    int number = errno;
+    close(descriptor);
+    errno = number;
+}
+
+// Opens the folder that holds the last name of `path`, and points to that name.
+static int walk_to_last_name(const char *path, const char **name) {
+    int folder = open_in(AT_FDCWD, "/", TO_PASS);
+    for (const char *end; folder >= 0 && (end = strchr(++path, '/')); path = end) {
+        char step[OS_PATH_ROOM];
+        snprintf(step, sizeof step, "%.*s", (int)(end - path), path);
+        int inner = open_in(folder, step, TO_PASS | O_NOFOLLOW);
+        close_keeping_errno(folder);
+        folder = inner;
+    }
+    *name = *path ? path : ".";
+    return folder;
+}
+
+// Fails with ENOSYS where the kernel cannot be told to refuse every link.
+static int open_real_at_once(const char *path, int flags) {
+#if defined(O_NOFOLLOW_ANY)
+    return open_in(AT_FDCWD, path, flags | O_NOFOLLOW_ANY);
+#elif defined(RESOLVE_NO_SYMLINKS)
+    struct open_how how = {(unsigned)(flags | O_CLOEXEC), .resolve = RESOLVE_NO_SYMLINKS};
+    int opened = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+    // Some sandboxes answer EPERM to calls that they do not know.
+    if (opened < 0 && (errno == EPERM || errno == EINTR))
+        errno = ENOSYS;
+    return opened;
+#else
+    (void)path, (void)flags;
+    errno = ENOSYS;
+    return -1;
+#endif
+}
+
+static int open_real(const char *path, int flags) {
+    int opened = open_real_at_once(path, flags);
+    if (opened >= 0 || errno != ENOSYS)
+        return opened;
+    const char *name;
+    int folder = walk_to_last_name(path, &name);
+    if (folder < 0)
+        return -1;
+    opened = open_in(folder, name, flags | O_NOFOLLOW);
+    close_keeping_errno(folder);
+    return opened;
+}
+
+// By way of its folder, since merely opening a device can set it going.
+bool os_real_path_inspect(const char *path, os_file_info *info, berth_error *error) {
+    const char *name = strrchr(path, '/') + 1;
+    char around[OS_PATH_ROOM];
+    snprintf(around, sizeof around, "%.*s", (int)(name - path), path);
+    int folder = open_real(around, TO_PASS);
+    if (folder < 0)
+        return fail_real_path(error);
+    struct stat status;
+    int result = fstatat(folder, *name ? name : ".", &status, AT_SYMLINK_NOFOLLOW);
+    close_keeping_errno(folder);
+    if (result != 0)
+        return fail_errno(error);
+    *info = info_from(&status);
+    return !S_ISLNK(status.st_mode) || fail_link(error);
+}
+
 bool os_path_inspect(const char *path, os_file_info *info, berth_error *error) {
     struct stat status;
     if (stat(path, &status) != 0)
@@ -57,11 +164,13 @@ bool os_path_real(const char *path, char real[OS_PATH_ROOM], berth_error *error)
     return realpath(path, real) || fail_errno(error);
 }
 
-bool os_folder_list(const char *path, bool (*visit)(void *user, const char *name), void *user,
-                    berth_error *error) {
-    DIR *folder = opendir(path);
-    if (!folder)
+static bool list_and_close(int descriptor, bool (*visit)(void *user, const char *name), void *user,
+                           berth_error *error) {
+    DIR *folder = fdopendir(descriptor);
+    if (!folder) {
+        close_keeping_errno(descriptor);
         return fail_errno(error);
+    }
     bool ok = true;
     while (ok) {
         errno = 0;
@@ -77,11 +186,26 @@ bool os_folder_list(const char *path, bool (*visit)(void *user, const char *name
     return ok;
 }
 
+bool os_folder_list(const char *path, bool (*visit)(void *user, const char *name), void *user,
+                    berth_error *error) {
+    int folder = open_in(AT_FDCWD, path, TO_LIST);
+    return folder >= 0 ? list_and_close(folder, visit, user, error) : fail_errno(error);
+}
+
+bool os_real_folder_list(const char *path, bool (*visit)(void *user, const char *name), void *user,
+                         berth_error *error) {
+    int folder = open_real(path, TO_LIST);
+    return folder >= 0 ? list_and_close(folder, visit, user, error) : fail_real_path(error);
+}
+
 bool os_file_open(os_file *file, const char *path, berth_error *error) {
-    do
-        file->handle = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    while (file->handle < 0 && errno == EINTR);
+    file->handle = open_in(AT_FDCWD, path, TO_READ);
     return file->handle >= 0 || fail_errno(error);
+}
+
+bool os_real_file_open(os_file *file, const char *path, berth_error *error) {
+    file->handle = open_real(path, TO_READ);
+    return file->handle >= 0 || fail_real_path(error);
 }
 
 bool os_file_inspect(os_file file, os_file_info *info, berth_error *error) {

@@ -13,7 +13,7 @@
 #define LENGTH_OF(literal) (COUNT_OF(literal) - 1)
 
 typedef struct wide_path {
-    wchar_t text[OS_PATH_ROOM + 16]; // with room for a prefix and a wildcard
+    wchar_t text[OS_PATH_ROOM + 16]; // with room for a prefix
 } wide_path;
 
 static bool fail_last_error(berth_error *error) {
@@ -72,25 +72,11 @@ static bool open_path(os_file *file, const char *path, DWORD access, berth_error
     return handle != INVALID_HANDLE_VALUE || fail_last_error(error);
 }
 
-bool os_path_inspect(const char *path, os_file_info *info, berth_error *error) {
-    os_file file;
-    if (!open_path(&file, path, FILE_READ_ATTRIBUTES, error))
-        return false;
-    bool ok = os_file_inspect(file, info, error);
-    os_file_close(file);
-    return ok;
-}
-
-bool os_path_real(const char *path, char real[OS_PATH_ROOM], berth_error *error) {
-    os_file file;
-    if (!open_path(&file, path, FILE_READ_ATTRIBUTES, error))
-        return false;
+static bool real_path_of(os_file file, char real[OS_PATH_ROOM], berth_error *error) {
     wchar_t wide[OS_PATH_ROOM];
     DWORD length = GetFinalPathNameByHandleW((HANDLE)file.handle, wide, OS_PATH_ROOM, 0);
-    bool ok = length ? length < OS_PATH_ROOM || fail_too_long(error) : fail_last_error(error);
-    os_file_close(file);
-    if (!ok)
-        return false;
+    if (!length || length >= OS_PATH_ROOM)
+        return length ? fail_too_long(error) : fail_last_error(error);
 
     wchar_t *start = wide + LENGTH_OF(LONG_PREFIX);
     if (wcsncmp(wide, LONG_SHARE_PREFIX, LENGTH_OF(LONG_SHARE_PREFIX)) == 0) {
@@ -102,29 +88,96 @@ bool os_path_real(const char *path, char real[OS_PATH_ROOM], berth_error *error)
     return narrow(start, real) || fail_too_long(error);
 }
 
+// Win32 cannot be told to refuse links on the way, so the handle is asked where it has led.
+static bool open_real(os_file *file, const char *path, DWORD access, berth_error *error) {
+    if (!open_path(file, path, access, error))
+        return false;
+    char real[OS_PATH_ROOM];
+    if (real_path_of(*file, real, error)) {
+        size_t length = strlen(real);
+        if (strncmp(path, real, length) == 0 && (!path[length] || strcmp(path + length, "/") == 0))
+            return true;
+        error_set(error, BERTH_ERROR_IO, "its path changed into a link while in use");
+    }
+    os_file_close(*file);
+    return false;
+}
+
+static bool inspect_and_close(os_file file, os_file_info *info, berth_error *error) {
+    bool ok = os_file_inspect(file, info, error);
+    os_file_close(file);
+    return ok;
+}
+
+bool os_path_inspect(const char *path, os_file_info *info, berth_error *error) {
+    os_file file;
+    return open_path(&file, path, FILE_READ_ATTRIBUTES, error) &&
+           inspect_and_close(file, info, error);
+}
+
+bool os_real_path_inspect(const char *path, os_file_info *info, berth_error *error) {
+    os_file file;
+    return open_real(&file, path, FILE_READ_ATTRIBUTES, error) &&
+           inspect_and_close(file, info, error);
+}
+
+bool os_path_real(const char *path, char real[OS_PATH_ROOM], berth_error *error) {
+    os_file file;
+    if (!open_path(&file, path, FILE_READ_ATTRIBUTES, error))
+        return false;
+    bool ok = real_path_of(file, real, error);
+    os_file_close(file);
+    return ok;
+}
+
+static bool visit_entries(const char *entries, bool (*visit)(void *user, const char *name),
+                          void *user) {
+    for (const FILE_ID_BOTH_DIR_INFO *entry;; entries += entry->NextEntryOffset) {
+        entry = (const void *)entries;
+        char name[OS_PATH_ROOM];
+        int length = WideCharToMultiByte(CP_UTF8, 0, entry->FileName,
+                                         (int)(entry->FileNameLength / sizeof(wchar_t)), name,
+                                         sizeof name - 1, NULL, NULL);
+        name[length] = 0;
+        if (length && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && !visit(user, name))
+            return false;
+        if (!entry->NextEntryOffset)
+            return true;
+    }
+}
+
+static bool list_and_close(os_file folder, bool (*visit)(void *user, const char *name), void *user,
+                           berth_error *error) {
+    _Alignas(FILE_ID_BOTH_DIR_INFO) char entries[8 << 10];
+    bool ok = true;
+    while (ok && GetFileInformationByHandleEx((HANDLE)folder.handle, FileIdBothDirectoryInfo,
+                                              entries, sizeof entries))
+        ok = visit_entries(entries, visit, user);
+    ok = ok && (GetLastError() == ERROR_NO_MORE_FILES || fail_last_error(error));
+    os_file_close(folder);
+    return ok;
+}
+
 bool os_folder_list(const char *path, bool (*visit)(void *user, const char *name), void *user,
                     berth_error *error) {
-    wide_path pattern;
-    if (!widen(path, &pattern, error))
-        return false;
-    wcscat(pattern.text, pattern.text[wcslen(pattern.text) - 1] == '\\' ? L"*" : L"\\*");
-    WIN32_FIND_DATAW entry;
-    HANDLE search = FindFirstFileW(pattern.text, &entry);
-    if (search == INVALID_HANDLE_VALUE)
-        return fail_last_error(error);
-    bool ok = true;
-    do {
-        char name[OS_PATH_ROOM];
-        if (narrow(entry.cFileName, name) && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-            ok = visit(user, name);
-    } while (ok && FindNextFileW(search, &entry));
-    ok = ok && (GetLastError() == ERROR_NO_MORE_FILES || fail_last_error(error));
-    FindClose(search);
-    return ok;
+    os_file folder;
+    return open_path(&folder, path, GENERIC_READ, error) &&
+           list_and_close(folder, visit, user, error);
+}
+
+bool os_real_folder_list(const char *path, bool (*visit)(void *user, const char *name), void *user,
+                         berth_error *error) {
+    os_file folder;
+    return open_real(&folder, path, GENERIC_READ, error) &&
+           list_and_close(folder, visit, user, error);
 }
 
 bool os_file_open(os_file *file, const char *path, berth_error *error) {
     return open_path(file, path, GENERIC_READ, error);
+}
+
+bool os_real_file_open(os_file *file, const char *path, berth_error *error) {
+    return open_real(file, path, GENERIC_READ, error);
 }
 
 static uint64_t join_halves(DWORD high, DWORD low) {
