@@ -72,6 +72,9 @@ bool input_may_expand(const image_input *input, uint64_t decoded_bytes, uint64_t
 bool input_open(image_input *input, source *source, const image_header *header, berth_error *error);
 void input_close(image_input *input);
 
+// The last steps of a decode that has used the whole file, for the checksum of a zip entry.
+step_result input_verify(const image_input *input, berth_error *error);
+
 // The result of a step that found no more room in `band`.
 step_result input_hand_over(const band *band, berth_error *error);
 

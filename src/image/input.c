@@ -27,6 +27,13 @@ bool input_may_expand(const image_input *input, uint64_t decoded_bytes, uint64_t
     return fail(error, BERTH_ERROR_LIMIT, "expands more than the limit of %u times", ratio);
 }
 
+step_result input_verify(const image_input *input, berth_error *error) {
+    bool done;
+    return !reader_verify(input->reader, &done, error) ? STEP_FAILED
+           : done                                      ? STEP_DONE
+                                                       : STEP_PAUSED;
+}
+
 step_result input_hand_over(const band *band, berth_error *error) {
     if (band->region_count)
         return STEP_FILLED;

@@ -10,6 +10,7 @@ typedef struct picture {
     image_input input;
     chain_plan plan;
     row_decoder *decoder;
+    bool decoded;
     uint32_t rows;    // taken from the decoder
     uint64_t covered; // a cutout's texels in them that are drawn
     cascade cascade;
@@ -55,7 +56,7 @@ static step_result advance(picture *self, band *band, berth_error *error) {
     const chain_plan *plan = &self->plan;
     uint64_t row_effort =
         100 + (uint64_t)plan->width * (plan->format == BERTH_FORMAT_RGBA8 ? 1 : 8);
-    for (uint64_t effort = 0; effort < STEP_EFFORT;) {
+    for (uint64_t effort = 0; effort < STEP_EFFORT && !self->decoded;) {
         if (!delivery_send_strips(&self->delivery, band, &effort))
             return input_hand_over(band, error);
         bool needs_room = self->rows == self->delivery.rows_laid_out && self->rows < plan->height;
@@ -63,14 +64,15 @@ static step_result advance(picture *self, band *band, berth_error *error) {
             return input_hand_over(band, error);
         const uint8_t *row = NULL;
         row_result result = self->decoder->next(self->decoder, &row, &effort, error);
-        if (result == ROW_END || result == ROW_FAILED)
-            return result == ROW_END ? STEP_DONE : STEP_FAILED;
+        if (result == ROW_FAILED)
+            return STEP_FAILED;
+        self->decoded = result == ROW_END;
         if (result == ROW_READY) {
             take_row(self, row);
             effort += row_effort;
         }
     }
-    return STEP_PAUSED;
+    return self->decoded ? input_verify(&self->input, error) : STEP_PAUSED;
 }
 
 static step_result step(producer *base, band *band, berth_error *error) {
@@ -99,6 +101,7 @@ producer *picture_open(const image_input *input, const chain_plan *plan, berth_e
     }
     self->input = *input;
     self->plan = *plan;
+    self->decoded = false;
     self->rows = 0;
     self->covered = 0;
     self->decoder = input->header.codec->decoder->open(&self->input, error);

@@ -16,7 +16,7 @@ endif()
 
 if(BERTH_ZIP)
   berth_feature(ZIP minizip)
-  berth_sources(deflated.c zip.c)
+  berth_sources(deflated.c stored.c zip.c)
 endif()
 
 if(BERTH_ASSIMP)

@@ -15,6 +15,8 @@
 enum {
     INPUT_BYTES = 32 << 10,
     WINDOW_BYTES = 64 << 10,
+    LONGEST_TAIL = 4 << 10, // joins the last window, so that unread padding does not skip the check
+    BUFFER_BYTES = WINDOW_BYTES + LONGEST_TAIL + INPUT_BYTES,
     MOST_CHECKPOINTS = 64,
     LEAST_SPACING = 16 * WINDOW_BYTES,
     BEST_RATIO = 1032, // that deflate can reach
@@ -32,7 +34,8 @@ typedef struct inflate_point {
 typedef struct inflated_source {
     source source;
     uint32_t crc;
-    uint64_t spacing; // a multiple of the window
+    atomic_bool damaged; // a reader has found the checksum wrong
+    uint64_t spacing;    // a multiple of the window
     os_mutex lock;
     size_t checkpoint_count;
     inflate_point checkpoints[]; // the one at index i has produced (i + 1) * spacing bytes
@@ -59,7 +62,7 @@ static bool open_inflated(source *source, void *state, berth_error *error) {
     inflating *work = state;
     if (!(work->input = reader_open(source->parent, error)))
         return false;
-    if ((work->buffers = mem_alloc(source->host, WINDOW_BYTES + INPUT_BYTES)))
+    if ((work->buffers = mem_alloc(source->host, BUFFER_BYTES)))
         return true;
     close_inflated(source, state);
     return fail_memory(error);
@@ -101,13 +104,14 @@ static void leave_checkpoint(inflated_source *entry, const inflate_point *at) {
     os_mutex_unlock(&entry->lock);
 }
 
-static bool fill_window(const inflated_source *entry, inflating *work, berth_error *error) {
+static bool fill_window(inflated_source *entry, inflating *work, berth_error *error) {
     inflate_point *at = &work->at;
-    size_t wanted = (size_t)MIN(entry->source.size - at->produced, WINDOW_BYTES);
+    uint64_t left = entry->source.size - at->produced;
+    size_t wanted = left <= WINDOW_BYTES + LONGEST_TAIL ? (size_t)left : WINDOW_BYTES;
     inflate_io io = {work->unused, work->unused_size, work->buffers, wanted};
     while (io.out_size) {
         if (!io.in_size) {
-            uint8_t *input = work->buffers + WINDOW_BYTES;
+            uint8_t *input = work->buffers + BUFFER_BYTES - INPUT_BYTES;
             io.in = input;
             io.in_size = (size_t)MIN(entry->source.parent->size - at->consumed, INPUT_BYTES);
             if (!reader_read(work->input, at->consumed, input, io.in_size, error))
@@ -124,8 +128,10 @@ static bool fill_window(const inflated_source *entry, inflating *work, berth_err
     work->unused_size = io.in_size;
     at->produced += wanted;
     at->crc = crc32_update(at->crc, work->buffers, wanted);
-    if (at->produced == entry->source.size && at->crc != entry->crc)
-        return fail(error, BERTH_ERROR_CORRUPT, "the zip entry fails its checksum");
+    if (at->produced == entry->source.size && at->crc != entry->crc) {
+        entry->damaged = true;
+        return fail_entry_checksum(error);
+    }
     work->in_window = wanted;
     return true;
 }
@@ -148,6 +154,8 @@ static bool advance_to(inflated_source *entry, inflating *work, uint64_t offset,
 static bool read_inflated(source *source, void *state, uint64_t offset, void *bytes, size_t size,
                           berth_error *error) {
     inflating *work = state;
+    if (((inflated_source *)source)->damaged)
+        return fail_entry_checksum(error);
     for (uint8_t *out = bytes; size;) {
         if ((offset >= work->at.produced || work->at.produced - offset > work->in_window) &&
             !advance_to((inflated_source *)source, work, offset, error))
@@ -161,6 +169,13 @@ static bool read_inflated(source *source, void *state, uint64_t offset, void *by
     return true;
 }
 
+static bool verify_inflated(source *source, void *state, bool *done, berth_error *error) {
+    const inflating *work = state;
+    uint64_t last = MIN(work->at.produced + VERIFIED_AT_ONCE, source->size) - 1;
+    *done = last == source->size - 1;
+    return read_inflated(source, state, last, &(uint8_t){0}, 1, error);
+}
+
 static void destroy_inflated(source *source) {
     inflated_source *entry = (inflated_source *)source;
     for (size_t i = 0; i < entry->checkpoint_count; i++)
@@ -168,8 +183,8 @@ static void destroy_inflated(source *source) {
     os_mutex_destroy(&entry->lock);
 }
 
-static const source_kind inflated_kind = {sizeof(inflating), open_inflated, read_inflated,
-                                          close_inflated, destroy_inflated};
+static const source_kind inflated_kind = {sizeof(inflating), open_inflated,    read_inflated,
+                                          close_inflated,    destroy_inflated, verify_inflated};
 
 static bool check_limits(uint64_t size, const source *deflated, berth_error *error) {
     uint32_t most_ratio = deflated->host->limits.decompression_ratio;
@@ -206,7 +221,7 @@ source *source_create_inflated(source_desc desc, source *deflated, uint32_t crc,
     mem_free(deflated->host, key);
     if (!entry)
         return NULL;
-    entry->source.reader_bytes += MEM_OVERHEAD + WINDOW_BYTES + INPUT_BYTES + inflater_bytes();
+    entry->source.reader_bytes += MEM_OVERHEAD + BUFFER_BYTES + inflater_bytes();
     entry->source.streamed = true;
     entry->crc = crc;
     entry->spacing = spacing;

@@ -14,7 +14,14 @@ typedef struct source_kind {
                  berth_error *error);
     void (*close)(source *source, void *state);
     void (*destroy)(source *source);
+    // As reader_verify, through about VERIFIED_AT_ONCE bytes.
+    bool (*verify)(source *source, void *state, bool *done, berth_error *error);
 } source_kind;
+
+#define VERIFIED_AT_ONCE (256 * BERTH_KIB)
+
+#define fail_entry_checksum(error) \
+    fail(error, BERTH_ERROR_CORRUPT, "the zip entry fails its checksum")
 
 // A kind with more to keep puts this first in a struct of its own.
 struct source {
@@ -47,8 +54,10 @@ typedef struct source_desc {
 // Copies the strings, retains the parent and the volume, and zeroes the kind's own fields.
 source *source_create(const source_desc *desc, berth_error *error);
 
-// Each of these three takes its name and place from `desc`.
+// Each of these takes its name and place from `desc`.
 source *source_create_slice(source_desc desc, source *parent, uint64_t offset, berth_error *error);
 source *source_create_borrowed(source_desc desc, const void *bytes, berth_error *error);
 source *source_create_inflated(source_desc desc, source *deflated, uint32_t crc,
                                berth_error *error);
+source *source_create_stored(source_desc desc, source *pack, uint64_t offset, uint32_t crc,
+                             berth_error *error);

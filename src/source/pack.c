@@ -58,9 +58,11 @@ static source *find_entry(volume *volume, source_desc place, berth_error *error)
     }
     const pack_entry *entry = &opened->entries.items[index->number - 1];
     place.size = entry->size;
-    if (entry->storage == PACK_STORED)
+    if (entry->storage == PACK_PLAIN)
         return source_create_slice(place, opened->file, entry->offset, error);
 #ifdef BERTH_HAS_ZIP
+    if (entry->storage == PACK_STORED)
+        return source_create_stored(place, opened->file, entry->offset, entry->crc, error);
     if (entry->storage == PACK_DEFLATED) {
         source *deflated = source_slice(opened->file, entry->offset, entry->stored_size, "", error);
         source *found =

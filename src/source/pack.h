@@ -4,7 +4,8 @@
 #include "source/volume.h"
 
 typedef enum pack_storage {
-    PACK_STORED,
+    PACK_PLAIN,
+    PACK_STORED, // plain too, but with a checksum
     PACK_DEFLATED,
     PACK_ENCRYPTED,
     PACK_OTHER_METHOD,
@@ -13,7 +14,7 @@ typedef enum pack_storage {
 typedef struct pack_entry {
     const char *path;
     uint64_t offset, stored_size, size;
-    uint32_t crc; // of a deflated entry
+    uint32_t crc;
     pack_storage storage;
 } pack_entry;
 

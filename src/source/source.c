@@ -205,3 +205,9 @@ bool reader_read(reader *reader, uint64_t offset, void *bytes, size_t size, bert
            reader->whole->kind->read(reader->whole, reader->state, reader->source->offset + offset,
                                      bytes, size, error);
 }
+
+bool reader_verify(reader *reader, bool *done, berth_error *error) {
+    source *whole = reader->whole;
+    *done = !whole->kind->verify || reader->source->size != whole->size || !whole->size;
+    return *done || whole->kind->verify(whole, reader->state, done, error);
+}

@@ -19,7 +19,7 @@ const char *source_name(const source *source);
 // Equal for the same bytes, however they were spelled; different once the file has changed.
 const char *source_key(const source *source);
 
-// The most that an open reader allocates: a few dozen bytes, unless the source is deflated.
+// The most that an open reader allocates: a few dozen bytes, unless it is in a zip.
 uint64_t source_reader_bytes(const source *source);
 
 // Each of these copies `name`. A range out of bounds is BERTH_ERROR_CORRUPT.
@@ -42,6 +42,10 @@ void reader_close(reader *reader); // takes NULL
 // Reads exactly `size` bytes; past the end is BERTH_ERROR_CORRUPT ("truncated"). Never reads
 // `bytes`, which may be staging. Reading forwards is cheap for every kind of source.
 bool reader_read(reader *reader, uint64_t offset, void *bytes, size_t size, berth_error *error);
+
+// For one who has used all that matters of a whole zip entry, perhaps in place: reads some of what
+// its checksum has not yet covered. Call it until `*done`, which any other source is at once.
+bool reader_verify(reader *reader, bool *done, berth_error *error);
 
 // The whole source, if it lies in memory and can be read in place; else NULL.
 const uint8_t *source_memory(const source *source);

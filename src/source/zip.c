@@ -9,7 +9,8 @@
 enum {
     WINDOW_BYTES = 8 << 10,
     MOST_STEPS_BACK = 256, // in a deflated file, where each one inflates much of it again
-    FLAG_ENCRYPTED = 1
+    FLAG_ENCRYPTED = 1,
+    RECORD_BYTES = 46 // of the directory, before its name, extra fields and comment
 };
 
 typedef struct zip_window {
@@ -104,15 +105,17 @@ static bool fail_damaged(const zip_stream *stream) {
            fail(stream->error, BERTH_ERROR_CORRUPT, "the zip directory is damaged or truncated");
 }
 
-static bool read_entry(pack *pack, unzFile zip, zip_stream *stream) {
+// Moves `*record` past the current one.
+static bool read_entry(pack *pack, unzFile zip, zip_stream *stream, uint64_t *record) {
     char path[OS_PATH_ROOM];
     unz_file_info64 info;
     if (unzGetCurrentFileInfo64(zip, &info, path, sizeof path, NULL, 0, NULL, 0) != UNZ_OK)
         return fail_damaged(stream);
+    *record += RECORD_BYTES + info.size_filename + info.size_file_extra + info.size_file_comment;
     if (info.size_filename >= sizeof path)
         return fail(stream->error, BERTH_ERROR_LIMIT, "an entry's path has %lu bytes",
                     info.size_filename);
-    if (info.size_filename && strchr("/\\", path[info.size_filename - 1]))
+    if (info.size_filename && memchr("/\\", path[info.size_filename - 1], 2))
         return true; // a folder
 
     pack_entry entry = {path, .size = info.uncompressed_size, .crc = (uint32_t)info.crc};
@@ -125,7 +128,7 @@ static bool read_entry(pack *pack, unzFile zip, zip_stream *stream) {
         int opened = unzOpenCurrentFile2(zip, NULL, NULL, 1);
         stream->current = &stream->directory;
         if (opened != UNZ_OK)
-            return fail_damaged(stream);
+            return opened == UNZ_INTERNALERROR ? fail_memory(stream->error) : fail_damaged(stream);
         entry.offset = unzGetCurrentFileZStreamPos64(zip);
         entry.stored_size = info.compressed_size;
         unzCloseCurrentFile(zip);
@@ -135,17 +138,19 @@ static bool read_entry(pack *pack, unzFile zip, zip_stream *stream) {
     return pack_add(pack, entry, info.size_filename, stream->error);
 }
 
+// minizip would stop at the stated count. That wraps or sticks at 65,535 in a zip without zip64,
+// and if it is damaged, an older mount would answer for the entries that it hides.
 static bool read_entries(pack *pack, unzFile zip, zip_stream *stream) {
     unz_global_info64 directory;
     if (unzGetGlobalInfo64(zip, &directory) != UNZ_OK)
         return fail_damaged(stream);
-    for (uint64_t i = 0; i < directory.number_entry; i++) {
-        if ((i ? unzGoToNextFile(zip) : unzGoToFirstFile(zip)) != UNZ_OK)
-            return fail_damaged(stream);
-        if (!read_entry(pack, zip, stream))
+    uint64_t count = 0, stated = directory.number_entry;
+    for (uint64_t record = unzGetOffset64(zip); unzSetOffset64(zip, record) == UNZ_OK; count++)
+        if (!read_entry(pack, zip, stream, &record))
             return false;
-    }
-    return !stream->failed;
+    bool as_stated =
+        stated == count || stated == (uint16_t)count || stated == MIN(count, UINT16_MAX);
+    return as_stated ? !stream->failed : fail_damaged(stream);
 }
 
 bool zip_read_directory(pack *pack, source *file, berth_error *error) {

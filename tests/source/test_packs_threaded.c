@@ -117,6 +117,27 @@ static void a_zip_entry_that_cannot_be_read_fails_alone(void **state) {
     expect_refused(*state, cut, BERTH_ERROR_CORRUPT, "truncated");
 }
 
+static void a_zip_has_the_entries_that_its_directory_holds(void **state) {
+    enum {
+        COUNT = 65538,
+        COUNTS_FROM_END = 14
+    };
+    const uint8_t wrong[] = {0, 1, 3};
+    for (const uint8_t *stated = wrong; stated < wrong + COUNT_OF(wrong); stated++) {
+        blob zip = make_zip(FILES({"a", "1"}, {"b", "2"}));
+        memcpy(zip.bytes + zip.size - COUNTS_FROM_END, (uint8_t[]){*stated, 0, *stated, 0}, 4);
+        expect_refused(*state, zip, BERTH_ERROR_CORRUPT, "directory is damaged");
+    }
+    static packed_file entries[COUNT + 1];
+    static char names[COUNT][8];
+    for (unsigned i = 0; i < COUNT; i++) {
+        snprintf(names[i], sizeof names[i], "%u", i);
+        entries[i] = (packed_file){names[i], names[i]};
+    }
+    must_mount(*state, owning(make_zip(entries), NULL));
+    expect_file(*state, "65537", "65537");
+}
+
 static void one_pack_never_stands_in_for_another(void **state) {
     must_mount(*state,
                owning(make_qpk(FILES({"a", "base"}, {"b", "base"}, {"dlc/b", "base"})), ""));
@@ -416,6 +437,7 @@ int main(void) {
         FILES_TEST(bad_paths_refuse_the_pack),
         FILES_TEST(a_damaged_qpk_is_refused_with_the_cause),
         FILES_TEST(a_zip_entry_that_cannot_be_read_fails_alone),
+        FILES_TEST(a_zip_has_the_entries_that_its_directory_holds),
         FILES_TEST(one_pack_never_stands_in_for_another),
         FILES_TEST(lone_files_in_memory_refer_to_each_other),
         FILES_TEST(packages_nest_and_outlive_their_mount),

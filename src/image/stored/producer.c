@@ -172,7 +172,8 @@ static bool end_slice(passer *self, berth_error *error) {
 static step_result advance(passer *self, band *band, berth_error *error) {
     for (uint64_t effort = 0; effort < STEP_EFFORT;) {
         if (self->first_layer == self->input.header.stored.layers)
-            return STEP_DONE;
+            return self->plan.first == 0 || self->file ? input_verify(&self->input, error)
+                                                       : STEP_DONE;
         if (self->row == self->region_end && !add_region(self, band))
             return input_hand_over(band, error);
         const berth_region *region = &band->regions[band->region_count - 1];
