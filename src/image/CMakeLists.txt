@@ -3,7 +3,7 @@ set(kernels kernels/scalar.c kernels/avx2.c kernels/avx512.c kernels/neon.c)
 berth_sources(
   api.c cascade.c cutout.c delivery.c exif.c image.c input.c picture.c relay.c swizzle.c window.c
   kernels/kernels.c ${kernels}
-  jpeg/probe.c png/probe.c stb/probe.c webp/probe.c
+  jpeg/probe.c png/probe.c stb/probe.c webp/lossless.c webp/probe.c
   stored/dds.c stored/ktx2.c stored/ktx2_metadata.c stored/layout.c stored/producer.c stored/rows.c stored/run.c)
 
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")

@@ -22,10 +22,13 @@ typedef struct jpeg_details {
 } jpeg_details;
 
 typedef struct webp_details {
-    uint64_t riff_bytes;  // the file, less whatever trails it
-    uint32_t coded_bytes; // of the part that is lossless: the picture, or a lossy one's alpha
+    uint64_t riff_bytes; // the file, less whatever trails it
     bool lossless;
-    uint8_t packing; // that part holds 2^packing palette indices in each pixel
+
+    // Of the part that is lossless, if any: the picture, or a lossy one's alpha.
+    uint32_t coded_width; // less than the picture's if palette indices are packed
+    uint32_t tiles;       // the pixels of the small pictures that steer its decoding
+    uint32_t groups, cache_colors;
 } webp_details;
 
 typedef enum texture_compression {

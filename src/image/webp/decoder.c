@@ -14,12 +14,9 @@ enum {
     LIBRARY_BYTES = 96 << 10,
     LOSSY_BYTES_PER_COLUMN = 112,
     LOSSLESS_ROWS = 17,
-    // How many groups of prefix codes a stream has is known only by decoding it. Encoders spend a
-    // group only where it saves more than its own description, so both sizes bound their number.
-    GROUP_BYTES = 17 << 10,
-    CODED_BYTES_PER_GROUP = 1 << 10,
-    PIXELS_PER_GROUP = 16 << 10,
-    FEWEST_GROUPS = 16,
+    // A group of prefix codes has tables of four-byte entries, and one more for each cached colour.
+    GROUP_ENTRIES = 2956,
+    GROUP_BYTES = 640,
 };
 
 // A flat WebP of any size takes a few dozen bytes, and flat textures are in real use.
@@ -62,21 +59,23 @@ static uint64_t pixel_count(const image_header *header) {
     return (uint64_t)header->width * header->height;
 }
 
+// libwebp allots tables for the worst case, and as much again if a stream fills them to the brim.
+static uint64_t group_bytes(const webp_details *webp) {
+    uint64_t tables = 4 * ((uint64_t)GROUP_ENTRIES + webp->cache_colors);
+    return webp->groups * (2 * tables + GROUP_BYTES);
+}
+
 static uint64_t lossless_bytes(const image_header *header) {
     const webp_details *webp = &header->webp;
-    uint64_t packed = div_up(header->width, 1U << webp->packing) * header->height;
-    uint64_t groups = FEWEST_GROUPS + MIN(webp->coded_bytes / CODED_BYTES_PER_GROUP,
-                                          pixel_count(header) / PIXELS_PER_GROUP);
-    // Two transforms each have a pixel for every 4x4 at most.
-    uint64_t tiles = 2 * div_up(header->width, 4) * div_up(header->height, 4);
-    return 4 * (packed + tiles + (uint64_t)LOSSLESS_ROWS * header->width) + groups * GROUP_BYTES;
+    uint64_t coded = (uint64_t)webp->coded_width * header->height;
+    return 4 * (coded + webp->tiles + (uint64_t)LOSSLESS_ROWS * header->width) + group_bytes(webp);
 }
 
 static uint64_t scratch_bytes(const image_header *header) {
     const webp_details *webp = &header->webp;
     uint64_t bytes =
         sizeof(decoder) + CACHE_LINE + lay_out(header).bytes + MEM_OVERHEAD + LIBRARY_BYTES;
-    if (webp->coded_bytes)
+    if (webp->groups)
         bytes += lossless_bytes(header);
     if (!webp->lossless)
         bytes += LOSSY_BYTES_PER_COLUMN * align_up(header->width, 16) +
@@ -176,7 +175,8 @@ static WebPIDecoder *start_library(const decoder *self) {
 
 static row_decoder *open_decoder(const image_input *input, berth_error *error) {
     const image_header *header = &input->header;
-    if (!input_may_expand(input, 4 * pixel_count(header), FREE_WEBP_EXPANSION, error))
+    if (!input_may_expand(input, 4 * pixel_count(header), FREE_WEBP_EXPANSION, error) ||
+        !input_may_expand(input, group_bytes(&header->webp), FREE_EXPANSION, error))
         return NULL;
     layout sizes = lay_out(header);
     decoder *self = mem_alloc(input->host, sizeof *self + CACHE_LINE + sizes.bytes);

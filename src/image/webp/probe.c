@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "image/codec.h"
 #include "image/exif.h"
+#include "image/webp/lossless.h"
 
 #include <string.h>
 
@@ -11,7 +12,8 @@ enum {
     FLAG_ANIMATION = 0x02,
     FLAG_EXIF = 0x08,
     LOSSLESS_SIGNATURE = 0x2f,
-    TRANSFORM_PALETTE = 3,
+    LOSSLESS_HEAD_BYTES = 5,
+    ALPHA_HEAD_BYTES = 1,
     SIDE_MASK = 0x3fff,
     START_BYTES = 10, // of a chunk's data, which is all that is needed of any
 };
@@ -21,52 +23,50 @@ static bool recognise(const uint8_t *start, size_t size) {
            memcmp(start + 8, "WEBP", 4) == 0;
 }
 
-static bool read_lossy(const uint8_t *data, image_header *header, berth_error *error) {
+typedef struct chunk_start {
+    char type[4];
+    uint32_t size;
+    uint64_t offset; // of its data
+    uint8_t data[START_BYTES];
+} chunk_start;
+
+static bool measure_stream(file_window *file, const chunk_start *chunk, uint32_t head_bytes,
+                           image_header *header, berth_error *error) {
+    return webp_measure_lossless(file, chunk->offset + head_bytes, sat_sub(chunk->size, head_bytes),
+                                 header, error);
+}
+
+static bool read_lossy(file_window *file, const uint8_t *data, const chunk_start *alpha,
+                       image_header *header, berth_error *error) {
     if (data[0] & 1 || memcmp(data + 3, "\x9d\x01\x2a", 3) != 0)
         return fail(error, BERTH_ERROR_CORRUPT, "the WebP's frame header is invalid");
     header->width = load_le16(data + 6) & SIDE_MASK;
     header->height = load_le16(data + 8) & SIDE_MASK;
-    return true;
+    header->opaque = !alpha->offset;
+    bool compressed = alpha->data[0] & 3;
+    return !compressed || measure_stream(file, alpha, ALPHA_HEAD_BYTES, header, error);
 }
 
-// From the start of a lossless stream's transforms.
-static uint8_t find_packing(const uint8_t *transforms) {
-    uint32_t bits = load_le16(transforms);
-    if (!(bits & 1) || (bits >> 1 & 3) != TRANSFORM_PALETTE)
-        return 0;
-    uint32_t colors = (bits >> 3 & 0xff) + 1;
-    return (uint8_t)(colors <= 2 ? 3 : colors <= 4 ? 2 : colors <= 16);
-}
-
-static bool read_lossless(const uint8_t *data, uint32_t size, image_header *header,
+static bool read_lossless(file_window *file, const chunk_start *chunk, image_header *header,
                           berth_error *error) {
-    uint32_t bits = load_le32(data + 1);
-    if (data[0] != LOSSLESS_SIGNATURE || bits >> 29)
+    uint32_t bits = load_le32(chunk->data + 1);
+    if (chunk->data[0] != LOSSLESS_SIGNATURE || bits >> 29)
         return fail(error, BERTH_ERROR_CORRUPT, "the WebP's lossless header is invalid");
     header->width = (bits & SIDE_MASK) + 1;
     header->height = (bits >> 14 & SIDE_MASK) + 1;
-    // Its bit for alpha is only a hint.
-    header->opaque = false;
+    // Its bit for alpha is only a hint, so it is never taken to be opaque.
     header->webp.lossless = true;
-    header->webp.coded_bytes = size;
-    header->webp.packing = find_packing(data + 5);
-    return true;
+    return measure_stream(file, chunk, LOSSLESS_HEAD_BYTES, header, error);
 }
-
-typedef struct chunk_start {
-    char type[4];
-    uint32_t size;
-    uint8_t data[START_BYTES];
-} chunk_start;
 
 static bool read_chunk(file_window *file, uint64_t offset, uint64_t end, chunk_start *chunk,
                        berth_error *error) {
     const uint8_t *head = window_at(file, offset, CHUNK_HEAD_BYTES, error);
     if (!head)
         return false;
-    *chunk = (chunk_start){.size = load_le32(head + 4)};
+    *chunk = (chunk_start){.size = load_le32(head + 4), offset + CHUNK_HEAD_BYTES};
     memcpy(chunk->type, head, sizeof chunk->type);
-    if (!range_within(offset + CHUNK_HEAD_BYTES, chunk->size, end))
+    if (!range_within(chunk->offset, chunk->size, end))
         return fail(error, BERTH_ERROR_CORRUPT, "a chunk runs past the end of the WebP");
     size_t size = MIN(chunk->size, START_BYTES);
     head = window_at(file, offset, CHUNK_HEAD_BYTES + size, error);
@@ -82,20 +82,23 @@ static bool probe(file_window *file, image_header *header, berth_error *error) {
     uint64_t end = header->webp.riff_bytes = (uint64_t)load_le32(riff + 4) + CHUNK_HEAD_BYTES;
     if (end > file->file_bytes)
         return fail(error, BERTH_ERROR_CORRUPT, "truncated");
-    header->opaque = true;
     bool found = false;
     bool awaits_exif = false;
-    chunk_start chunk;
+    chunk_start chunk, alpha = {0};
     for (uint64_t offset = RIFF_HEAD_BYTES;
          (!found || awaits_exif) && offset + CHUNK_HEAD_BYTES <= end;
          offset += CHUNK_HEAD_BYTES + align_up(chunk.size, 2)) {
         if (!read_chunk(file, offset, end, &chunk, error))
             return false;
+        // libwebp would take any other chunk here for a bare stream, which nobody has measured.
+        if (offset == RIFF_HEAD_BYTES &&
+            (memcmp(chunk.type, "VP8", 3) != 0 || !memchr(" LX", chunk.type[3], 3)))
+            return fail(error, BERTH_ERROR_CORRUPT, "the WebP starts with an unknown chunk");
         bool read = true;
         if (memcmp(chunk.type, "EXIF", 4) == 0) {
             awaits_exif = false;
-            read = exif_read_orientation(file, offset + CHUNK_HEAD_BYTES, chunk.size,
-                                         &header->orientation, error);
+            read =
+                exif_read_orientation(file, chunk.offset, chunk.size, &header->orientation, error);
         } else if (found) {
             continue;
         } else if (memcmp(chunk.type, "VP8X", 4) == 0) {
@@ -103,13 +106,11 @@ static bool probe(file_window *file, image_header *header, berth_error *error) {
             if (chunk.data[0] & FLAG_ANIMATION)
                 return fail(error, BERTH_ERROR_UNSUPPORTED, "animated WebP is not supported");
         } else if (memcmp(chunk.type, "ALPH", 4) == 0) {
-            header->opaque = false;
-            header->webp.coded_bytes = chunk.data[0] & 3 ? chunk.size : 0;
-            header->webp.packing = find_packing(chunk.data + 1);
+            alpha = chunk;
         } else if (memcmp(chunk.type, "VP8 ", 4) == 0) {
-            found = read = read_lossy(chunk.data, header, error);
+            found = read = read_lossy(file, chunk.data, &alpha, header, error);
         } else if (memcmp(chunk.type, "VP8L", 4) == 0) {
-            found = read = read_lossless(chunk.data, chunk.size, header, error);
+            found = read = read_lossless(file, &chunk, header, error);
         }
         if (!read)
             return false;
