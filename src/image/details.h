@@ -12,7 +12,7 @@ typedef struct png_chunk {
 typedef struct png_details {
     uint8_t bit_depth, color_type;
     bool interlaced;
-    png_chunk palette, transparency, data;
+    png_chunk palette, transparency, exif, data;
 } png_details;
 
 typedef struct jpeg_details {

@@ -141,6 +141,41 @@ static void damaged_pngs_are_refused_with_the_cause(void **state) {
     refuse(png_by_hand(32768, 20, 1, SOUND, "abCd"), BERTH_ERROR_LIMIT, "536870912 pixels");
 }
 
+// Puts a chunk before the first one of type `before`.
+static encoded with_chunk(encoded file, const char *before, const char *type, const void *data,
+                          size_t size) {
+    size_t place = (size_t)((uint8_t *)memmem(file.bytes, file.size, before, 4) - file.bytes) - 4;
+    encoded grown = {0};
+    encoded_append(&grown, file.bytes, place);
+    append_chunk(&grown, type, data, size);
+    encoded_append(&grown, file.bytes + place, file.size - place);
+    free(file.bytes);
+    return grown;
+}
+
+static void png_chunks_count_only_in_their_place(void **state) {
+    (void)state;
+    enum {
+        WITH_PALETTE = 10,
+        ORIENTATION_AT = 19
+    };
+    refuse(with_chunk(random_png(&(rng){1}, WITH_PALETTE, 4, 4), "IEND", "PLTE", "abc", 3),
+           BERTH_ERROR_CORRUPT, "second palette");
+    assert_as_oracle(with_chunk(random_png(&(rng){1}, WITH_PALETTE, 4, 4), "IEND", "tRNS", "a", 1),
+                     "png");
+
+    // Larger than the decoder's window.
+    static uint8_t exif[100000] = "MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06";
+    encoded file = with_chunk(png_flat(4, 2, 0), "IDAT", "eXIf", exif, sizeof exif);
+    exif[ORIENTATION_AT] = 3;
+    file = with_chunk(file, "IDAT", "eXIf", exif, 30);
+    chain chain = decode(file, LEVEL_0);
+    assert_int_equal(chain.header.orientation, 6);
+    chain_free(&chain);
+    ((uint8_t *)memmem(file.bytes, file.size, "MM\0*", 4))[ORIENTATION_AT] = 7;
+    refuse(file, BERTH_ERROR_CORRUPT, "checksum in its eXIf");
+}
+
 // Every chunk of this file matters to its pixels, so no damage to it can go unnoticed.
 static void no_flipped_bit_or_cut_of_a_png_passes(void **state) {
     (void)state;
@@ -215,6 +250,12 @@ static void damaged_jpegs_are_refused_with_the_cause(void **state) {
     encoded file = small_jpeg((jpeg_recipe){0});
     memcpy(file.bytes + file.size - 100, (uint8_t[]){0xff, 0xd9}, 2);
     refuse(file, BERTH_ERROR_CORRUPT, "premature end");
+
+    // It ends, in good form, after the first of three scans.
+    file = small_jpeg((jpeg_recipe){.scan_per_component = true});
+    uint8_t *scan = find_marker(file, 0xda) + 2;
+    find_marker((encoded){scan, file.size - (size_t)(scan - file.bytes)}, 0xda)[1] = 0xd9;
+    refuse(file, BERTH_ERROR_CORRUPT, "no scan");
 
     file = small_jpeg((jpeg_recipe){0});
     find_marker(file, 0xc0)[4] = 12;
@@ -382,6 +423,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_png_matches_libpng),
         cmocka_unit_test(damaged_pngs_are_refused_with_the_cause),
+        cmocka_unit_test(png_chunks_count_only_in_their_place),
         cmocka_unit_test(no_flipped_bit_or_cut_of_a_png_passes),
         cmocka_unit_test(every_kind_of_jpeg_matches_libjpeg),
         cmocka_unit_test(long_jpeg_segments_are_skipped),

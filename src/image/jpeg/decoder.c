@@ -116,6 +116,17 @@ static void read_header(decoder *self) {
     session->may_suspend = !info->arith_code;
 }
 
+// Without a warning, libjpeg makes a component grey if the file ends before any scan of it. It
+// takes a component's table at the first.
+static void require_every_component(jpeg_session *session) {
+    for (int i = 0; i < session->info.num_components; i++) {
+        if (!session->info.comp_info[i].quant_table) {
+            error_set(session->error, BERTH_ERROR_CORRUPT, "truncated: a component has no scan");
+            jpeg_session_escape(session);
+        }
+    }
+}
+
 // Adobe's programs, which write nearly all of these files, store the inks inverted.
 static void rgba_from_cmyk(uint8_t *row, size_t width, bool inverted) {
     uint8_t flip = inverted ? 0 : 255;
@@ -172,6 +183,8 @@ static row_result advance(decoder *self, uint32_t slot, uint64_t *effort) {
     bool fed;
     if (self->phase == READING_SCANS) {
         fed = jpeg_start_decompress(info);
+        if (fed)
+            require_every_component(session);
         self->phase = fed ? GIVING_ROWS : READING_SCANS;
     } else if (info->output_scanline < info->output_height) {
         fed = self->by_planes ? read_planes(self, slot, effort) : read_rows(self, slot, effort);

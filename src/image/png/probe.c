@@ -101,10 +101,11 @@ static bool probe(file_window *file, image_header *header, berth_error *error) {
         } else if (is_type(head, "tRNS")) {
             if (!png->transparency.offset && transparency_suits(png, chunk.size))
                 png->transparency = chunk;
-        } else if (is_type(head, "eXIf") &&
-                   !exif_read_orientation(file, offset + CHUNK_HEAD_BYTES, chunk.size,
-                                          &header->orientation, error)) {
-            return false;
+        } else if (is_type(head, "eXIf") && !png->exif.offset) {
+            png->exif = chunk;
+            if (!exif_read_orientation(file, offset + CHUNK_HEAD_BYTES, chunk.size,
+                                       &header->orientation, error))
+                return false;
         }
         offset += (uint64_t)CHUNK_HEAD_BYTES + chunk.size + CHUNK_CRC_BYTES;
     }

@@ -30,6 +30,21 @@ const uint8_t *png_read_chunk(file_window *file, png_chunk chunk, berth_error *e
     return NULL;
 }
 
+// For one that may be larger than the window.
+static bool verify_chunk(file_window *file, png_chunk chunk, const char *type, berth_error *error) {
+    uint32_t crc = crc32_update(0, (const uint8_t *)type, 4);
+    for (uint64_t at = chunk.offset + CHUNK_HEAD_BYTES, end = at + chunk.size;;) {
+        const uint8_t *bytes = window_at(file, at, CHUNK_CRC_BYTES, error);
+        if (!bytes)
+            return false;
+        if (at == end)
+            return load_be32(bytes) == crc || fail_checksum(type, error);
+        size_t size = (size_t)MIN(window_held(file, at), end - at);
+        crc = crc32_update(crc, bytes, size);
+        at += size;
+    }
+}
+
 static void enter_data_chunk(png_stream *stream, uint64_t offset, uint32_t size) {
     stream->offset = offset + CHUNK_HEAD_BYTES;
     stream->chunk_left = size;
@@ -37,7 +52,11 @@ static void enter_data_chunk(png_stream *stream, uint64_t offset, uint32_t size)
 }
 
 bool png_stream_start(png_stream *stream, const image_input *input, berth_error *error) {
-    enter_data_chunk(stream, input->header.png.data.offset, input->header.png.data.size);
+    const png_details *png = &input->header.png;
+    if (input->header.orientation != 1 && !verify_chunk(&stream->file, png->exif, "eXIf", error))
+        return false;
+    enter_data_chunk(stream, png->data.offset, png->data.size);
+    stream->has_palette = png->palette.offset;
     stream->kernels = input->kernels;
     stream->adler = 1;
     stream->head_left = 2;
@@ -178,6 +197,10 @@ row_result png_stream_finish(png_stream *stream, uint64_t *effort, berth_error *
     const uint8_t *head = window_at(&stream->file, stream->offset, CHUNK_HEAD_BYTES, error);
     if (!head || !png_check_chunk(&stream->file, stream->offset, head, error))
         return ROW_FAILED;
+    if (stream->has_palette && memcmp(head + 4, "PLTE", 4) == 0) {
+        error_set(error, BERTH_ERROR_CORRUPT, "the PNG has a second palette");
+        return ROW_FAILED;
+    }
     stream->offset += (uint64_t)CHUNK_HEAD_BYTES + load_be32(head) + CHUNK_CRC_BYTES;
     return memcmp(head + 4, "IEND", 4) == 0 ? ROW_END : ROW_PENDING;
 }

@@ -11,6 +11,7 @@ typedef struct png_stream {
     uint64_t offset;     // of the first byte not yet parsed
     uint32_t chunk_left; // of the current IDAT's data
     uint32_t crc;
+    bool has_palette;
     bool past_data;  // `offset` is the start of a chunk after the last IDAT
     size_t overflow; // bytes inflated after the image's own
 
