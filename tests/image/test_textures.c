@@ -211,6 +211,17 @@ static void blocks_are_costed_whole(void **state) {
                 (berth_target){0}, BERTH_FORMAT_BC1, 72);
 }
 
+// UASTC's levels are as large as BC7's.
+static encoded basis_from_recipe(texture_recipe recipe) {
+    if (recipe.coding != KTX2_UASTC)
+        return ktx2_from_recipe(&recipe);
+    recipe.shape.format = BERTH_FORMAT_BC7;
+    encoded file = ktx2_from_recipe(&(texture_recipe){recipe.shape});
+    file.bytes[12] = 0;
+    file.bytes[load_le32(file.bytes + 48) + 12] = 166;
+    return file;
+}
+
 static void basis_is_costed_for_the_device(void **state) {
     (void)state;
     static const struct {
@@ -229,7 +240,7 @@ static void basis_is_costed_for_the_device(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         texture_recipe recipe = {{.width = 2048, 2048, .levels = 12}, .coding = cases[i].coding};
-        assert_cost(ktx2_from_recipe(&recipe), (berth_target){.families = cases[i].families},
+        assert_cost(basis_from_recipe(recipe), (berth_target){.families = cases[i].families},
                     cases[i].format, cases[i].bytes);
     }
 }
@@ -266,8 +277,8 @@ static bool transcode(void *user, const void *file, size_t file_size, berth_form
 
 static void basis_loads_through_the_transcoder(void **state) {
     (void)state;
-    encoded file = ktx2_from_recipe(
-        &(texture_recipe){{.width = 50, 30, 1, 3, 6, .srgb = true}, .coding = KTX2_UASTC});
+    encoded file = basis_from_recipe(
+        (texture_recipe){{.width = 50, 30, 1, 3, 6, .srgb = true}, .coding = KTX2_UASTC});
     assert_refused(file, (decode_options){0}, BERTH_ERROR_UNSUPPORTED, "transcoder");
     decode_options options = {{.first_level = 1, .target = {.transcoder = {transcode, &file}}},
                               300};
@@ -327,6 +338,9 @@ static void damaged_textures_are_refused_with_the_cause(void **state) {
         {44, "not zstd", BERTH_ERROR_CORRUPT, 2},
         {35, "limit", BERTH_ERROR_LIMIT, 1},
         {87, "truncated", BERTH_ERROR_CORRUPT, 1},
+        {80, "overlaps the header", BERTH_ERROR_CORRUPT, 0},
+        {80, "overlaps another", BERTH_ERROR_CORRUPT, 180},
+        {132, "no basic block", BERTH_ERROR_CORRUPT, 1},
     };
     texture_recipe recipe = {{BERTH_FORMAT_BC1, 16, 8, .levels = 2}};
     for (size_t i = 0; i < COUNT_OF(flaws); i++) {
@@ -357,6 +371,45 @@ static void damaged_textures_are_refused_with_the_cause(void **state) {
     free(file.bytes);
 }
 
+static void a_transcoder_is_not_given_what_contradicts_itself(void **state) {
+    (void)state;
+    static const struct {
+        ktx2_coding coding;
+        uint8_t offset, value;
+        const char *text;
+    } flaws[] = {{KTX2_UASTC, 20, 32, "wrong size"},
+                 {KTX2_UASTC, 44, 1, "BasisLZ"},
+                 {KTX2_ETC1S, 44, 0, "BasisLZ"},
+                 {KTX2_ETC1S, 74, 1, "codebooks"}};
+    for (size_t i = 0; i < COUNT_OF(flaws); i++) {
+        encoded file =
+            basis_from_recipe((texture_recipe){{.width = 8, 8}, .coding = flaws[i].coding});
+        file.bytes[flaws[i].offset] = flaws[i].value;
+        assert_refused(file, (decode_options){0}, BERTH_ERROR_CORRUPT, flaws[i].text);
+        free(file.bytes);
+    }
+}
+
+static void a_zstd_window_has_a_limit(void **state) {
+    (void)state;
+    encoded file =
+        ktx2_from_recipe(&(texture_recipe){{BERTH_FORMAT_BC1, 16, 8}, .coding = KTX2_ZSTD});
+    memcpy(file.bytes + load_le32(file.bytes + 80) + 4, (uint8_t[]){0, (28 - 10) << 3}, 2);
+    assert_refused(file, (decode_options){0}, BERTH_ERROR_LIMIT, "128 MiB");
+    free(file.bytes);
+}
+
+static void one_channel_is_srgb_if_its_descriptor_says_so(void **state) {
+    (void)state;
+    encoded file =
+        ktx2_from_recipe(&(texture_recipe){{BERTH_FORMAT_R8, 4, 4, .levels = 2, .srgb = true}, 9});
+    chain chain = decode(file, (decode_options){0});
+    require(chain.shape.srgb && chain.shape.format == BERTH_FORMAT_RGBA8);
+    assert_memory_equal(chain.levels[0] + 4, ((uint8_t[]){texture_byte(0, 0, 1), 0, 0, 255}), 4);
+    chain_free(&chain);
+    free(file.bytes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_ktx2_format_and_shape_passes_through),
@@ -372,6 +425,9 @@ int main(void) {
         cmocka_unit_test(a_target_gets_only_what_it_takes),
         cmocka_unit_test(stored_rgba8_is_premultiplied_once),
         cmocka_unit_test(damaged_textures_are_refused_with_the_cause),
+        cmocka_unit_test(a_transcoder_is_not_given_what_contradicts_itself),
+        cmocka_unit_test(a_zstd_window_has_a_limit),
+        cmocka_unit_test(one_channel_is_srgb_if_its_descriptor_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,10 @@ enum {
     HEADER_BYTES = 80,
     LEVEL_ENTRY_BYTES = 24,
 
+    FORMAT_R8_UNORM = 9,
+    FORMAT_R8G8_UNORM = 16,
+    UNORM_TO_SRGB = 6, // for those two
+
     SCHEME_BASIS_LZ = 1,
     SCHEME_ZSTD = 2,
     SCHEME_ZLIB = 3,
@@ -43,10 +47,13 @@ static const struct relative {
 
 static bool read_format(uint32_t vk_format, image_header *header, berth_error *error) {
     berth_shape *shape = &header->stored;
+    // The descriptor may call a UNORM format sRGB, and these two are then delivered as another.
+    if (shape->srgb && (vk_format == FORMAT_R8_UNORM || vk_format == FORMAT_R8G8_UNORM))
+        vk_format += UNORM_TO_SRGB;
     for (size_t i = 0; i < COUNT_OF(relatives); i++) {
         const struct relative *relative = &relatives[i];
-        shape->srgb = vk_format == relative->vk_format_srgb;
-        if (shape->srgb || vk_format == relative->vk_format) {
+        if (vk_format == relative->vk_format_srgb || vk_format == relative->vk_format) {
+            shape->srgb |= vk_format == relative->vk_format_srgb;
             shape->format = relative->format;
             header->texture.swizzle = relative->swizzle;
             return true;
@@ -54,9 +61,10 @@ static bool read_format(uint32_t vk_format, image_header *header, berth_error *e
     }
     for (shape->format = 0; shape->format < BERTH_FORMAT_COUNT; shape->format++) {
         const berth_format_info *format = berth_format_describe(shape->format);
-        shape->srgb = vk_format == format->vk_format_srgb;
-        if (shape->srgb || vk_format == format->vk_format)
+        if (vk_format == format->vk_format_srgb || vk_format == format->vk_format) {
+            shape->srgb |= vk_format == format->vk_format_srgb;
             return true;
+        }
     }
     return fail(error, BERTH_ERROR_UNSUPPORTED, "VkFormat %u is not supported", vk_format);
 }
@@ -69,9 +77,10 @@ static bool read_descriptor(file_window *file, uint32_t offset, uint32_t size, i
         window_at(file, offset, MIN(size, DESCRIPTOR_HEAD_BYTES + SAMPLE_BYTES), error);
     if (!descriptor)
         return false;
+    if (load_le32(descriptor + 4))
+        return fail(error, BERTH_ERROR_CORRUPT, "its data format descriptor has no basic block");
     header->premultiplied = descriptor[15] & FLAG_PREMULTIPLIED;
-    // A UNORM format may hold sRGB too.
-    header->stored.srgb |= descriptor[14] == TRANSFER_SRGB;
+    header->stored.srgb = descriptor[14] == TRANSFER_SRGB;
     if (!header->basis)
         return true;
     uint8_t model = descriptor[12];
@@ -84,6 +93,15 @@ static bool read_descriptor(file_window *file, uint32_t offset, uint32_t size, i
                                            : 4U + load_le16(descriptor + 10) <
                                                  DESCRIPTOR_HEAD_BYTES + 2 * SAMPLE_BYTES;
     return true;
+}
+
+// What a transcoder takes on trust.
+static bool check_basis(const image_header *header, uint32_t scheme, texture_run global_data,
+                        berth_error *error) {
+    if (header->texture.uastc == (scheme == SCHEME_BASIS_LZ))
+        return fail(error, BERTH_ERROR_CORRUPT, "ETC1S needs BasisLZ, and UASTC cannot have it");
+    return range_within(global_data.offset, global_data.size, header->file_bytes) ||
+           fail(error, BERTH_ERROR_CORRUPT, "truncated: its codebooks are missing");
 }
 
 static bool probe(file_window *file, image_header *header, berth_error *error) {
@@ -113,8 +131,10 @@ static bool probe(file_window *file, image_header *header, berth_error *error) {
                     scheme);
     uint32_t metadata_offset = load_le32(head + 56);
     uint32_t metadata_size = load_le32(head + 60);
-    return (header->basis || read_format(vk_format, header, error)) &&
-           read_descriptor(file, load_le32(head + 48), load_le32(head + 52), header, error) &&
+    texture_run global_data = {load_le64(head + 64), load_le64(head + 72)};
+    return read_descriptor(file, load_le32(head + 48), load_le32(head + 52), header, error) &&
+           (header->basis ? check_basis(header, scheme, global_data, error)
+                          : read_format(vk_format, header, error)) &&
            ktx2_read_metadata(file, metadata_offset, metadata_size, header, error);
 }
 
@@ -128,11 +148,18 @@ static bool locate(const image_header *header, file_window *file, uint32_t level
     *run = (texture_run){load_le64(entry), load_le64(entry + 8), header->stored.layers};
     if (!run->size || !range_within(run->offset, run->size, file->file_bytes))
         return fail(error, BERTH_ERROR_CORRUPT, "truncated: level %u is missing", level);
-    uint64_t expected =
-        stored_slice_bytes(header, level) * stored_depth(header, level) * run->layers;
+    if (run->offset < HEADER_BYTES + (uint64_t)header->stored.levels * LEVEL_ENTRY_BYTES)
+        return fail(error, BERTH_ERROR_CORRUPT, "level %u overlaps the header", level);
+    // UASTC's blocks are those of ASTC.
+    berth_shape size = berth_shape_from_level(header->stored, level);
+    uint64_t slice =
+        header->texture.uastc
+            ? berth_shape_bytes((berth_shape){BERTH_FORMAT_ASTC_4X4, size.width, size.height})
+            : stored_slice_bytes(header, level);
+    uint64_t expected = slice * size.depth * run->layers;
     uint64_t stated =
         header->texture.compression == TEXTURE_RAW ? run->size : load_le64(entry + 16);
-    return header->basis || stated == expected ||
+    return (header->basis && !header->texture.uastc) || stated == expected ||
            fail(error, BERTH_ERROR_CORRUPT, "level %u has the wrong size", level);
 }
 

@@ -43,6 +43,10 @@ bool stored_check(image_header *header, file_window *file, berth_error *error) {
     for (uint32_t level = 0; level < shape->levels; level++) {
         if (!header->codec->locate(header, file, level, shape->layers - 1, &runs[level], error))
             return false;
+        for (const texture_run *run = &runs[level], *other = runs; other < run; other++)
+            if (run->offset < other->offset + other->size &&
+                other->offset < run->offset + run->size)
+                return fail(error, BERTH_ERROR_CORRUPT, "level %u overlaps another", level);
     }
     return header->basis || header->texture.compression != TEXTURE_ZSTD ||
            run_find_window(header, file, runs, error);

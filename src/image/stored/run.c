@@ -49,7 +49,7 @@ bool run_find_window(image_header *header, file_window *file, const texture_run 
         if (!read_frame(file, &runs[level], level, &frame, error))
             return false;
         if (frame.windowSize > 1U << ZSTD_WINDOWLOG_LIMIT_DEFAULT)
-            return fail(error, BERTH_ERROR_UNSUPPORTED, "its zstd window is over 128 MiB");
+            return fail(error, BERTH_ERROR_LIMIT, "its zstd window is past the limit of 128 MiB");
         uint64_t window = MAX(MIN(frame.windowSize, frame.frameContentSize), ZSTD_BLOCKSIZE_MAX);
         header->texture.window_bytes = MAX(header->texture.window_bytes, window);
     }
