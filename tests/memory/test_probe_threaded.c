@@ -127,6 +127,16 @@ static void version_1_is_read_beside_an_empty_version_2(void **state) {
     put_mib("my groups/a/memory.usage_in_bytes", 1000);
     put("my groups/a/memory.stat", "inactive_file 0\ntotal_inactive_file %" PRIu64 "\n", MIB(500));
     expect(1024, 524, false);
+
+    // As more is swapped out, the limit on memory and swap together becomes the nearer.
+    put_mib("my groups/a/memory.memsw.limit_in_bytes", 2048);
+    put_mib("my groups/a/memory.memsw.usage_in_bytes", 1900);
+    expect(1024, 524, false);
+    put_mib("my groups/a/memory.memsw.usage_in_bytes", 2040);
+    expect(1024, 508, false);
+
+    put("my groups/a/memory.use_hierarchy", "0\n");
+    expect(16384, 8192, false);
 }
 
 static void a_container_sees_only_its_own_part_of_the_tree(void **state) {

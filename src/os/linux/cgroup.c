@@ -17,26 +17,35 @@ enum {
     STAT_COUNT
 };
 
-typedef struct cgroup_version {
-    const char *file_system, *controller; // as mountinfo and /proc/self/cgroup name them
+// A figure that the kernel holds down, and the lower of two limits on it.
+typedef struct cgroup_counter {
     const char *usage;
     struct {
         const char *file, *key;
     } limits[2];
+} cgroup_counter;
+
+typedef struct cgroup_version {
+    const char *file_system, *controller; // as mountinfo and /proc/self/cgroup name them
+    cgroup_counter counters[2];
     const char *stat_keys[STAT_COUNT + 1];
+    const char *governs_children; // a file that holds 0 if a group's limits are for itself alone
 } cgroup_version;
 
 static const cgroup_version versions[] = {
-    // The hierarchical limit includes parents that a container cannot see.
+    // The hierarchical limits include parents that a container cannot see. The second counter is
+    // memory and swap together, at whose limit swapping is no way out.
     {"cgroup",
      "memory",
-     "memory.usage_in_bytes",
-     {{"memory.limit_in_bytes", ""}, {"memory.stat", "hierarchical_memory_limit "}},
-     {"total_inactive_file ", "total_active_file ", "total_mapped_file "}},
+     {{"memory.usage_in_bytes",
+       {{"memory.limit_in_bytes", ""}, {"memory.stat", "hierarchical_memory_limit "}}},
+      {"memory.memsw.usage_in_bytes",
+       {{"memory.memsw.limit_in_bytes", ""}, {"memory.stat", "hierarchical_memsw_limit "}}}},
+     {"total_inactive_file ", "total_active_file ", "total_mapped_file "},
+     "memory.use_hierarchy"},
     {"cgroup2",
      NULL,
-     "memory.current",
-     {{"memory.max", ""}, {"memory.high", ""}},
+     {{"memory.current", {{"memory.max", ""}, {"memory.high", ""}}}},
      {"inactive_file ", "active_file ", "file_mapped ", "slab_reclaimable "}},
 };
 
@@ -135,21 +144,24 @@ static size_t find_folder(const char *root, const cgroup_version *version, const
     return mount_length;
 }
 
-// False if the group has no limit. "max" is no number, and version 1 writes a huge one.
+static uint64_t number_or(uint64_t fallback, const char *folder, const char *file,
+                          const char *key) {
+    kernel_file_numbers(folder, file, (const char *[]){key, NULL}, &fallback);
+    return fallback;
+}
+
+// False if the counter has no limit. "max" is no number, and version 1 writes a huge one.
 static bool apply_limit(const char *folder, const cgroup_version *version,
-                        berth_memory_sample *sample) {
+                        const cgroup_counter *counter, berth_memory_sample *sample) {
     uint64_t limit = UINT64_MAX;
-    for (size_t i = 0; i < COUNT_OF(version->limits); i++) {
-        uint64_t value;
-        if (kernel_file_numbers(folder, version->limits[i].file,
-                                (const char *[]){version->limits[i].key, NULL}, &value))
-            limit = MIN(limit, value);
+    for (size_t i = 0; i < COUNT_OF(counter->limits); i++) {
+        uint64_t value = number_or(limit, folder, counter->limits[i].file, counter->limits[i].key);
+        limit = MIN(limit, value);
     }
     if (limit >> 62)
         return false;
 
-    uint64_t usage = 0, stat[STAT_COUNT] = {0};
-    kernel_file_numbers(folder, version->usage, (const char *[]){"", NULL}, &usage);
+    uint64_t usage = number_or(0, folder, counter->usage, ""), stat[STAT_COUNT] = {0};
     kernel_file_numbers(folder, "memory.stat", version->stat_keys, stat);
     // Mapped files in active use, such as running code, could be dropped only to be read again.
     uint64_t reclaimable = sat_add(sat_add(stat[INACTIVE_FILE], stat[RECLAIMABLE_SLAB]),
@@ -160,6 +172,16 @@ static bool apply_limit(const char *folder, const cgroup_version *version,
     return true;
 }
 
+static bool apply_limits(const char *folder, const cgroup_version *version, bool own,
+                         berth_memory_sample *sample) {
+    if (!own && version->governs_children && !number_or(1, folder, version->governs_children, ""))
+        return false;
+    bool limited = false;
+    for (size_t i = 0; i < COUNT_OF(version->counters) && version->counters[i].usage; i++)
+        limited |= apply_limit(folder, version, &version->counters[i], sample);
+    return limited;
+}
+
 void cgroups_tighten(const char *root, berth_memory_sample *sample, uint32_t stall_percent) {
     for (const cgroup_version *version = versions; version < versions + COUNT_OF(versions);
          version++) {
@@ -167,7 +189,7 @@ void cgroups_tighten(const char *root, berth_memory_sample *sample, uint32_t sta
         size_t mount_length =
             find_own_group(root, version, group) ? find_folder(root, version, group, folder) : 0;
         for (bool own = true; mount_length; own = false) {
-            if (apply_limit(folder, version, sample) || own)
+            if (apply_limits(folder, version, own, sample) || own)
                 sample->pressure |= kernel_file_stalls(folder, "memory.pressure", stall_percent);
             char *slash = strrchr(folder + mount_length, '/');
             if (!slash)
