@@ -182,7 +182,9 @@ static berth_command *push_upload(const berth_command *before, berth_region regi
     return push((berth_command){0, BERTH_COMMAND_UPLOAD, before->slot, before->resource, region});
 }
 
-// In tiles, as a rotated photo comes, or for a block format in whole rows.
+// In tiles, as a rotated photo comes. A block format comes in whole rows, as it does from the
+// engine. Side by side, its tiles would be valid too, but validation layers from before March 2024
+// misplace a block's column and report an overlap.
 static berth_command *push_level(berth_command *last, uint32_t level) {
     const berth_format_info *format = berth_format_describe(last->resource.shape.format);
     berth_shape shape = one_level(last->resource.shape, level);
