@@ -257,6 +257,14 @@ static void damaged_jpegs_are_refused_with_the_cause(void **state) {
     find_marker((encoded){scan, file.size - (size_t)(scan - file.bytes)}, 0xda)[1] = 0xd9;
     refuse(file, BERTH_ERROR_CORRUPT, "no scan");
 
+    encoded once = small_jpeg((jpeg_recipe){.arithmetic = true, .scan_per_component = true});
+    scan = find_marker(once, 0xda);
+    file = (encoded){0};
+    encoded_append(&file, once.bytes, once.size - 2);
+    encoded_append(&file, scan, once.size - (size_t)(scan - once.bytes));
+    free(once.bytes);
+    refuse(file, BERTH_ERROR_CORRUPT, "repeats");
+
     file = small_jpeg((jpeg_recipe){0});
     find_marker(file, 0xc0)[4] = 12;
     refuse(file, BERTH_ERROR_UNSUPPORTED, "12-bit");

@@ -39,10 +39,33 @@ static void on_message(j_common_ptr info, int level) {
         on_error(info);
 }
 
+// libjpeg lets a scan start coefficients over, so a few bytes could buy the whole picture's work
+// again.
+static void refuse_repeated_scan(jpeg_session *session) {
+    const struct jpeg_decompress_struct *info = &session->info;
+    if (info->progressive_mode && info->Ah)
+        return;
+    uint64_t band = UINT64_MAX;
+    if (info->progressive_mode)
+        band = UINT64_MAX << info->Ss & UINT64_MAX >> (DCTSIZE2 - 1 - info->Se);
+    for (int i = 0; i < info->comps_in_scan; i++) {
+        uint64_t *started = &session->started[info->cur_comp_info[i]->component_index];
+        if (*started & band) {
+            error_set(session->error, BERTH_ERROR_CORRUPT, "a scan repeats an earlier one");
+            jpeg_session_escape(session);
+        }
+        *started |= band;
+    }
+}
+
 static void on_progress(j_common_ptr info) {
     jpeg_session *session = (jpeg_session *)info;
+    if (session->scans == session->info.input_scan_number)
+        return;
+    session->scans = session->info.input_scan_number;
+    refuse_repeated_scan(session);
     uint32_t limit = session->host->limits.jpeg_scans;
-    if ((uint32_t)session->info.input_scan_number <= limit)
+    if ((uint32_t)session->scans <= limit)
         return;
     error_set(session->error, BERTH_ERROR_LIMIT, "the JPEG is past the limit of %u scans", limit);
     jpeg_session_escape(session);

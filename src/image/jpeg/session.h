@@ -23,6 +23,9 @@ typedef struct jpeg_session {
     uint64_t offered_end; // the offset after the last byte that libjpeg was offered
     bool may_suspend;     // running out of input returns to the caller, instead of reading on
 
+    int scans;
+    uint64_t started[MAX_COMPONENTS]; // a bit for each coefficient that a scan has had
+
     struct pooled_block *blocks;
 } jpeg_session;
 
