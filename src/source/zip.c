@@ -115,7 +115,8 @@ static bool read_entry(pack *pack, unzFile zip, zip_stream *stream, uint64_t *re
     if (info.size_filename >= sizeof path)
         return fail(stream->error, BERTH_ERROR_LIMIT, "an entry's path has %lu bytes",
                     info.size_filename);
-    if (info.size_filename && memchr("/\\", path[info.size_filename - 1], 2))
+    const char *last = path + sat_sub(info.size_filename, 1);
+    if (*last == '/' || *last == '\\')
         return true; // a folder
 
     pack_entry entry = {path, .size = info.uncompressed_size, .crc = (uint32_t)info.crc};

@@ -30,6 +30,10 @@ typedef struct chunk_start {
     uint8_t data[START_BYTES];
 } chunk_start;
 
+static bool is_type(const chunk_start *chunk, const char *type) {
+    return memcmp(chunk->type, type, sizeof chunk->type) == 0;
+}
+
 static bool measure_stream(file_window *file, const chunk_start *chunk, uint32_t head_bytes,
                            image_header *header, berth_error *error) {
     return webp_measure_lossless(file, chunk->offset + head_bytes, sat_sub(chunk->size, head_bytes),
@@ -91,25 +95,25 @@ static bool probe(file_window *file, image_header *header, berth_error *error) {
         if (!read_chunk(file, offset, end, &chunk, error))
             return false;
         // libwebp would take any other chunk here for a bare stream, which nobody has measured.
-        if (offset == RIFF_HEAD_BYTES &&
-            (memcmp(chunk.type, "VP8", 3) != 0 || !memchr(" LX", chunk.type[3], 3)))
+        if (offset == RIFF_HEAD_BYTES && !is_type(&chunk, "VP8X") && !is_type(&chunk, "VP8 ") &&
+            !is_type(&chunk, "VP8L"))
             return fail(error, BERTH_ERROR_CORRUPT, "the WebP starts with an unknown chunk");
         bool read = true;
-        if (memcmp(chunk.type, "EXIF", 4) == 0) {
+        if (is_type(&chunk, "EXIF")) {
             awaits_exif = false;
             read =
                 exif_read_orientation(file, chunk.offset, chunk.size, &header->orientation, error);
         } else if (found) {
             continue;
-        } else if (memcmp(chunk.type, "VP8X", 4) == 0) {
+        } else if (is_type(&chunk, "VP8X")) {
             awaits_exif = chunk.data[0] & FLAG_EXIF;
             if (chunk.data[0] & FLAG_ANIMATION)
                 return fail(error, BERTH_ERROR_UNSUPPORTED, "animated WebP is not supported");
-        } else if (memcmp(chunk.type, "ALPH", 4) == 0) {
+        } else if (is_type(&chunk, "ALPH")) {
             alpha = chunk;
-        } else if (memcmp(chunk.type, "VP8 ", 4) == 0) {
+        } else if (is_type(&chunk, "VP8 ")) {
             found = read = read_lossy(file, chunk.data, &alpha, header, error);
-        } else if (memcmp(chunk.type, "VP8L", 4) == 0) {
+        } else if (is_type(&chunk, "VP8L")) {
             found = read = read_lossless(file, &chunk, header, error);
         }
         if (!read)
