@@ -16,7 +16,7 @@ for name in $(basename -s .c "$here"/fuzz_*.c | cut -c6- | grep -E "$pattern"); 
         echo "fuzz_$name has no seeds: name it as the .fuzzer of a sweep" >&2
         exit 1
     fi
-    set -- -max_total_time="$seconds" -timeout=10 -rss_limit_mb=1536 -malloc_limit_mb=512 \
+    set -- -max_total_time="$seconds" -timeout=5 -rss_limit_mb=1536 -malloc_limit_mb=160 \
         -max_len=16384 -artifact_prefix="$build/findings/$name-"
     [ ! -f "$here/$name.dict" ] || set -- "$@" -dict="$here/$name.dict"
     log=$build/findings/$name.log

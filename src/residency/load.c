@@ -209,7 +209,10 @@ static bool can_copy(const load *load) {
     if (!load->engine->desc.gpu.can_copy || !resource->slot || resource->level >= load->level)
         return false;
     berth_shape held = commands_slot(&load->engine->commands, resource->slot)->desc.shape;
-    return held.levels == load->plan.desc.shape.levels + (load->level - resource->level);
+    const berth_shape *wanted = &load->plan.desc.shape;
+    // A volume that shrinks to one slice is a 2D image, to which not every API can copy.
+    return held.levels == wanted->levels + (load->level - resource->level) &&
+           (held.depth > 1) == (wanted->depth > 1);
 }
 
 // For loads that need no worker.

@@ -213,6 +213,7 @@ static void take_copy(rig *rig, rig_slot *slot, const berth_command *command) {
     berth_shape part = berth_shape_from_level(from->desc.shape, command->from_level);
     require(rig->desc.gpu.can_copy && part.width == slot->desc.shape.width &&
             part.height == slot->desc.shape.height && part.levels == slot->desc.shape.levels);
+    require((from->desc.shape.depth > 1) == (slot->desc.shape.depth > 1));
     slot->written = slot->desc.bytes;
     rig->copies++;
 }

@@ -2,6 +2,7 @@
 #include "base/arith.h"
 #include "base/space.h"
 #include "context/rig.h"
+#include "support/pictures.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -408,6 +409,22 @@ static void a_texture_in_use_never_goes_missing(void **state) {
     }
 }
 
+static void a_volume_is_not_copied_into_a_flat_image(void **state) {
+    (void)state;
+    rig *rig = rig_create((berth_desc){.gpu.can_copy = true});
+    encoded volume = ktx2_from_recipe(
+        &(texture_recipe){{BERTH_FORMAT_RGBA8, 256, 256, .depth = 2, .levels = 9}});
+    rig_add_file(rig, "a.ktx2", volume.bytes, volume.size);
+    free(volume.bytes);
+    town town = {1, .textures = 1, .images = (const char *[]){"a.ktx2"}};
+    berth_scene scene = open_town(rig, town, 0, &preloaded);
+    require(settle(rig, scene).resident_textures == 1 && texture(rig, scene, 0).level == 0);
+    berth_set_budget(rig->context, MIB / 4);
+    require(settle(rig, scene).resident_textures == 1 && texture(rig, scene, 0).level > 0);
+    assert_int_equal(rig->copies, 0);
+    rig_destroy(rig);
+}
+
 static void eager_things_leave_when_the_budget_falls_and_come_back(void **state) {
     (void)state;
     rig *rig = rig_create((berth_desc){.gpu_budget = 64 * MIB});
@@ -524,6 +541,7 @@ int main(void) {
         cmocka_unit_test(nothing_moves_at_110_percent_even_if_the_camera_trembles),
         cmocka_unit_test(a_settled_context_allocates_nothing),
         cmocka_unit_test(a_texture_in_use_never_goes_missing),
+        cmocka_unit_test(a_volume_is_not_copied_into_a_flat_image),
         cmocka_unit_test(eager_things_leave_when_the_budget_falls_and_come_back),
         cmocka_unit_test(pressure_sheds_fine_levels_and_then_unseen_geometry),
         cmocka_unit_test(scenes_give_way_to_a_group_of_pictures),

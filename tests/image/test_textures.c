@@ -211,17 +211,6 @@ static void blocks_are_costed_whole(void **state) {
                 (berth_target){0}, BERTH_FORMAT_BC1, 72);
 }
 
-// UASTC's levels are as large as BC7's.
-static encoded basis_from_recipe(texture_recipe recipe) {
-    if (recipe.coding != KTX2_UASTC)
-        return ktx2_from_recipe(&recipe);
-    recipe.shape.format = BERTH_FORMAT_BC7;
-    encoded file = ktx2_from_recipe(&(texture_recipe){recipe.shape});
-    file.bytes[12] = 0;
-    file.bytes[load_le32(file.bytes + 48) + 12] = 166;
-    return file;
-}
-
 static void basis_is_costed_for_the_device(void **state) {
     (void)state;
     static const struct {
@@ -240,7 +229,7 @@ static void basis_is_costed_for_the_device(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         texture_recipe recipe = {{.width = 2048, 2048, .levels = 12}, .coding = cases[i].coding};
-        assert_cost(basis_from_recipe(recipe), (berth_target){.families = cases[i].families},
+        assert_cost(ktx2_from_recipe(&recipe), (berth_target){.families = cases[i].families},
                     cases[i].format, cases[i].bytes);
     }
 }
@@ -277,8 +266,8 @@ static bool transcode(void *user, const void *file, size_t file_size, berth_form
 
 static void basis_loads_through_the_transcoder(void **state) {
     (void)state;
-    encoded file = basis_from_recipe(
-        (texture_recipe){{.width = 50, 30, 1, 3, 6, .srgb = true}, .coding = KTX2_UASTC});
+    encoded file = ktx2_from_recipe(
+        &(texture_recipe){{.width = 50, 30, 1, 3, 6, .srgb = true}, .coding = KTX2_UASTC});
     assert_refused(file, (decode_options){0}, BERTH_ERROR_UNSUPPORTED, "transcoder");
     decode_options options = {{.first_level = 1, .target = {.transcoder = {transcode, &file}}},
                               300};
@@ -383,7 +372,7 @@ static void a_transcoder_is_not_given_what_contradicts_itself(void **state) {
                  {KTX2_ETC1S, 74, 1, "codebooks"}};
     for (size_t i = 0; i < COUNT_OF(flaws); i++) {
         encoded file =
-            basis_from_recipe((texture_recipe){{.width = 8, 8}, .coding = flaws[i].coding});
+            ktx2_from_recipe(&(texture_recipe){{.width = 8, 8}, .coding = flaws[i].coding});
         file.bytes[flaws[i].offset] = flaws[i].value;
         assert_refused(file, (decode_options){0}, BERTH_ERROR_CORRUPT, flaws[i].text);
         free(file.bytes);

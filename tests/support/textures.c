@@ -17,7 +17,9 @@ static void append_slices(encoded *file, const texture_recipe *recipe, uint32_t 
     uint64_t size = recipe->texel_bytes
                         ? (uint64_t)recipe->texel_bytes * shape.width * shape.height
                         : berth_shape_bytes((berth_shape){shape.format, shape.width, shape.height});
-    if (recipe->coding >= KTX2_ETC1S)
+    if (recipe->coding == KTX2_UASTC)
+        size = berth_shape_bytes((berth_shape){BERTH_FORMAT_BC7, shape.width, shape.height});
+    else if (recipe->coding >= KTX2_ETC1S)
         size = 16 + size / 512;
     for (uint32_t slice = first_layer; slice < first_layer + layers * shape.depth; slice++) {
         encoded_append(file, NULL, size);
