@@ -12,7 +12,7 @@ static void sweep_through_assimp(sweep_file file, const char *fuzzer) {
     sweep_all(&(sweep){.files = {file},
                        .process = drain_file,
                        .fuzzer = fuzzer,
-                       .limits.assimp_ms_per_kib = 2,
+                       .limits.assimp_ms_per_kib = 4,
                        .stride = getenv("BERTH_LARGE") ? 1 : file.size / 40});
 }
 

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #ifdef __linux__
@@ -48,8 +49,10 @@ void os_limit_self(uint64_t bytes, uint64_t milliseconds) {
         data.rlim_cur = (rlim_t)MIN(bytes, data.rlim_max);
         setrlimit(RLIMIT_DATA, &data);
     }
-    const time_t most_seconds = 100000000; // that macOS takes
-    struct itimerval left = {.it_value = {(time_t)MIN(milliseconds / 1000, (uint64_t)most_seconds),
-                                          (suseconds_t)(milliseconds % 1000 * 1000)}};
+    const uint64_t most = UINT64_C(100000000000); // that macOS takes
+    uint64_t used = (uint64_t)clock() / (CLOCKS_PER_SEC / 1000);
+    uint64_t rest = MAX(sat_sub(MIN(milliseconds, most), used), 1);
+    struct itimerval left = {
+        .it_value = {(time_t)(rest / 1000), (suseconds_t)(rest % 1000 * 1000)}};
     setitimer(ITIMER_PROF, &left, NULL);
 }

@@ -14,12 +14,11 @@ os_channel os_confine_self(void) {
     return (os_channel){(intptr_t)GetStdHandle(STD_INPUT_HANDLE)};
 }
 
-// A job's limit on time counts from when it is set.
 void os_limit_self(uint64_t bytes, uint64_t milliseconds) {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
-        {.PerJobUserTimeLimit.QuadPart =
+        {.PerProcessUserTimeLimit.QuadPart =
              (LONGLONG)MIN(sat_mul(milliseconds, TICKS_PER_MILLISECOND), INT64_MAX / 2),
-         .LimitFlags = JOB_OBJECT_LIMIT_JOB_TIME | JOB_OBJECT_LIMIT_PROCESS_MEMORY |
+         .LimitFlags = JOB_OBJECT_LIMIT_PROCESS_TIME | JOB_OBJECT_LIMIT_PROCESS_MEMORY |
                        JOB_OBJECT_LIMIT_ACTIVE_PROCESS,
          .ActiveProcessLimit = 1},
         .ProcessMemoryLimit = (SIZE_T)MIN(bytes, SIZE_MAX / 2)};
