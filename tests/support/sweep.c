@@ -90,8 +90,10 @@ static void damage_file(const sweep *sweep, size_t index) {
         prepare(&run, sweep, index, "cut at", at)->files[index].size = at;
         run_trial(sweep, &run);
 
-        // One flipped bit gives a value near the old one; all flipped, one far from it.
-        const uint8_t flips[] = {(uint8_t)(1U << rng_below(&random, 8)), 0xff};
+        // One flipped bit gives a value near the old one, and all flipped one far from it. The next
+        // value takes the last index of something just past its end.
+        const uint8_t flips[] = {(uint8_t)(1U << rng_below(&random, 8)), 0xff,
+                                 (uint8_t)(copy[at] ^ (copy[at] + 1))};
         for (size_t i = 0; i < sizeof flips; i++) {
             char what[32];
             snprintf(what, sizeof what, "bits %#x flipped at", flips[i]);

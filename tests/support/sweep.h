@@ -30,7 +30,7 @@ typedef struct sweep {
 
 // Checks that the fixture passes untouched. Then it refuses each allocation, which must give
 // success or BERTH_ERROR_MEMORY; fails each read, which must give success or BERTH_ERROR_IO; cuts
-// each file at each length; and alters each byte in two ways.
+// each file at each length; and alters each byte in three ways.
 //
 // If BERTH_SEEDS names a folder, it only writes the fuzzer's seed there.
 void sweep_all(const sweep *sweep);
