@@ -1,8 +1,9 @@
-"""Profiling USD against OpenUSD, in process, and a large OBJ against `assimp info`."""
+"""Profiling USD against OpenUSD, in process, and OBJ, FBX, STL and PLY against `assimp info`."""
 
 import math
 import os
 import pathlib
+import statistics
 import subprocess
 
 from rows import note, row
@@ -92,5 +93,20 @@ def obj() -> None:
     row(f"Profile of a {megabytes} MB OBJ, against `assimp info`", theirs / ours, 10)
 
 
+def through_assimp() -> None:
+    """Both sides spend most of their time in Assimp; berth also starts a second process."""
+    ratios = []
+    for path in sorted(CORPUS.rglob("*")):
+        if path.suffix.lower() in (".fbx", ".stl", ".ply"):
+            ours, theirs = (min(cpu_seconds([*words, path]) for _ in range(5)) for words in
+                            ([os.environ["BERTH_TOOL"], "profile"], ["assimp", "info"]))
+            note(f"{path.name}: berth {ours * 1e3:.1f} ms, assimp {theirs * 1e3:.1f} ms")
+            ratios.append(theirs / ours)
+    if ratios:
+        row("Profile of real FBX, STL and PLY, against `assimp info`",
+            statistics.geometric_mean(ratios), 2)
+
+
 usd()
 obj()
+through_assimp()
