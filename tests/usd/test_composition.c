@@ -168,6 +168,100 @@ static void instances_share_a_prototype(void **state) {
     assert_int_equal(scene->buffers.count, 1);
 }
 
+typedef struct tangle {
+    const char *prims, *library; // the second is lib.usda
+    uint64_t meshes, instances, materials;
+} tangle;
+
+// The counts are OpenUSD's.
+static void expect_tangles(const tangle *cases, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        char text[1024];
+        snprintf(text, sizeof text, "#usda 1.0\n%s", OR_DEFAULT(cases[i].library, ""));
+        model_write("lib.usda", text);
+        asset_counts counts = open_prims(cases[i].prims)->counts;
+        if (counts.meshes != cases[i].meshes || counts.instances != cases[i].instances ||
+            counts.materials != cases[i].materials)
+            fail_msg("the counts are wrong for: %s", cases[i].prims);
+    }
+}
+
+static void specializes_among_other_arcs(void **state) {
+    (void)state;
+    static const tangle cases[] = {
+        {"class 'A' {}\n def 'B' { def Mesh 'p' (specializes = </A>) {}\n }\n"
+         "def 'C' (variants = { string v = 'x' }; variantSets = 'v') {"
+         " variantSet 'v' = { 'x' (specializes = [</A>, </B>]) {} } }",
+         NULL, 2, 2},
+        {"def 'A' {}\n def 'B' { class 'q' (specializes = [</A/p>, </A>]) { def Mesh 'q' {}\n }\n }\n"
+         "def 'C' (specializes = [</A>, </B>]) {}",
+         NULL, 0, 0},
+        {"def 'A' { def 'r' { def Mesh 'r' {}\n }\n }\n def 'E' (payload = @lib.usda@</F>) {}",
+         "def 'B' (inherits = </A>) {}\n"
+         "def 'F' (variants = { string v = 'x' }; variantSets = 'v') {"
+         " variantSet 'v' = { 'x' (variantSets = 'v') {"
+         " variantSet 'v' = { 'x' { def 'r' (specializes = </B>) {}\n } } } } }",
+         1, 1},
+    };
+    expect_tangles(cases, COUNT_OF(cases));
+}
+
+static void an_implied_class_maps_only_what_its_arcs_do(void **state) {
+    (void)state;
+    static const tangle cases[] = {
+        {"def 'B' { def Material 'm' {}\n over 'q' { rel material:binding = </B/m>\n }\n }\n"
+         "def 'X' (references = @lib.usda@</C>) {}",
+         "def 'C' (inherits = </B>) { def Mesh 'q' {}\n }", 1, 1, 1},
+        {"def 'B' { def Material 'm' {}\n over 'q' { over 'q' { rel material:binding = </B/m>\n }\n }\n }\n"
+         "def Mesh 'X' (references = @lib.usda@</D/q>) {}",
+         "over 'C' (variants = { string v = 'x' }; variantSets = 'v') {"
+         " variantSet 'v' = { 'x' (inherits = </B>) {} } }\n"
+         "over 'D' (variants = { string v = 'x' }; variantSets = 'v') { def 'q' {}\n"
+         " variantSet 'v' = { 'x' (references = </C/q>) {} } }",
+         1, 1, 0},
+    };
+    expect_tangles(cases, COUNT_OF(cases));
+}
+
+static void arcs_into_instances(void **state) {
+    (void)state;
+    static const tangle cases[] = {
+        {"over 'A' { def 'r' (instanceable = true) { def 'q' { def Mesh 'm' {}\n }\n }\n }\n"
+         "def 'B' { def 'r' (specializes = </A>) {}\n }\n"
+         "def 'E' (references = [</B>, </B/r/r>]) {}",
+         NULL, 2, 2},
+        // The instance silences the variant on C, whose selection counts all the same.
+        {"class 'A' { def 'q' (variants = { string w = 'no' }; variantSets = 'w') {"
+         " variantSet 'w' = { 'yes' { def Mesh 'm' {}\n }\n 'no' {} } }\n }\n"
+         "def 'C' (variants = { string v = 'x' }; variantSets = 'v') {"
+         " variantSet 'v' = { 'x' (variantSets = 'v') { variantSet 'v' = { 'x' {"
+         " def 'p' (instanceable = true; references = </A>) {"
+         " over 'q' (variants = { string w = 'yes' }) {}\n }\n } } } } }",
+         NULL, 1, 1},
+    };
+    expect_tangles(cases, COUNT_OF(cases));
+
+    asset *scene = open_prims("class 'A' { def 'q' {" PART "} }\n"
+                              "class 'B' (specializes = </A>) { over 'q' {} }\n"
+                              "def 'F' (instanceable = true; references = </B/q>) {}");
+    assert_int_equal(scene->placements.count, 0);
+    assert_true(has_warning(scene, "the instance /F lacks the children of /A/q"));
+}
+
+static void instances_are_told_apart_by_their_outermost_arcs(void **state) {
+    (void)state;
+    // Only X's selection reaches the variant set that lies above the target.
+    static const tangle cases[] = {
+        {"class 'K' (variants = { string v = 'a' }; variantSets = 'v') {"
+         " variantSet 'v' = { 'a' { over 'kit' {}\n }\n 'b' { over 'kit' {}\n } }\n"
+         " def 'kit' { def Mesh 'm' {}\n }\n def 'use' (instanceable = true; references = </K/kit>) {}\n }\n"
+         "def 'X' (references = </K>; variants = { string v = 'b' }) {}\n"
+         "def 'Y' (references = </K>) {}",
+         NULL, 3, 4},
+    };
+    expect_tangles(cases, COUNT_OF(cases));
+}
+
 static void point_instancers(void **state) {
     (void)state;
     asset *scene = open_prims("def PointInstancer 'Many' (inactiveIds = [13]) {" MOVED(
@@ -225,6 +319,10 @@ int main(void) {
         MODEL_TEST(the_host_chooses_variants),
         MODEL_TEST(what_counts_and_what_is_drawn),
         MODEL_TEST(instances_share_a_prototype),
+        MODEL_TEST(specializes_among_other_arcs),
+        MODEL_TEST(an_implied_class_maps_only_what_its_arcs_do),
+        MODEL_TEST(arcs_into_instances),
+        MODEL_TEST(instances_are_told_apart_by_their_outermost_arcs),
         MODEL_TEST(point_instancers),
         MODEL_TEST(gaps_are_named_and_the_rest_is_read),
     };

@@ -98,9 +98,7 @@ static uint32_t add_with_ancestors(const usd_composer *composer, usd_node arc, u
     uint32_t added = NODE_NONE;
     if (!store->failed) {
         for (size_t i = 0; i < branch.nodes.count; i++)
-            branch.nodes.items[i].pending |=
-                PENDING_ANCESTRAL |
-                (branch.nodes.items[i].arc == FIELD_SPECIALIZES ? PENDING_LIFT : 0);
+            branch.nodes.items[i].pending |= PENDING_ANCESTRAL | (i ? 0 : PENDING_LIFT);
         added = usd_graph_graft(store, composer->graph, arc, &branch);
     }
     array_free(store->host, &branch.nodes);
@@ -162,7 +160,7 @@ static void add_references(const usd_composer *composer, uint32_t parent, usd_fi
         usd_add_arc(composer,
                     (usd_node){.stack = stack,
                                .path = path->plain,
-                               .mapping = {path->plain, from->path->plain, !arc->key},
+                               .mapping = usd_rename(store, path, from->path, !arc->key),
                                .written = arc->item,
                                .parent = parent,
                                .origin = parent,
@@ -213,7 +211,7 @@ static bool follow_one(const usd_composer *composer) {
     else if ((node = take_pending(composer, 1U << FIELD_SPECIALIZES)) != NODE_NONE)
         usd_add_classes(composer, node, FIELD_SPECIALIZES);
     else if (!composer->outer && (node = take_pending(composer, PENDING_LIFT)) != NODE_NONE)
-        usd_lift_class(composer, node);
+        usd_lift_classes(composer, node);
     else if ((node = take_pending(composer, PENDING_IMPLIED)) != NODE_NONE)
         usd_imply_classes(composer, node);
     else

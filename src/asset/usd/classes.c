@@ -21,16 +21,25 @@ static uint32_t in_effect(const usd_composer *composer, uint32_t node) {
     return at == NODE_NONE ? node : at;
 }
 
-void usd_lift_class(const usd_composer *composer, uint32_t node) {
+// Returns the root's child for the same class, which may have been there already.
+static uint32_t lift(const usd_composer *composer, uint32_t node) {
     usd_node copy = *usd_node_at(composer, node);
-    copy.parent = copy.age = 0;
+    copy.parent = copy.age = copy.heard_above = 0;
     copy.origin = node;
+    copy.mapping = usd_mapping_to_root(composer->store, composer->graph->nodes.items, node);
     copy.lifted = true;
-    copy.inert = false;
-    if (child_at_site(composer, 0, &copy) == NODE_NONE)
-        usd_add_arc(composer, copy, true);
-    else
-        usd_note_classes(composer, node);
+    copy.inert = copy.spent = false;
+    uint32_t existing = child_at_site(composer, 0, &copy);
+    return existing != NODE_NONE ? existing : usd_add_arc(composer, copy, true);
+}
+
+void usd_lift_classes(const usd_composer *composer, uint32_t node) {
+    if (usd_node_at(composer, node)->arc == FIELD_SPECIALIZES)
+        lift(composer, node);
+    uint32_t at = usd_node_at(composer, node)->first_child;
+    for (; at != NODE_NONE && usd_spend(composer->store, 1);
+         at = usd_node_at(composer, at)->next_sibling)
+        usd_lift_classes(composer, at);
 }
 
 // Of two arcs that imply the same specializes at the root, the stronger gives it its place.
@@ -43,8 +52,8 @@ static bool gives_way(const usd_composer *composer, uint32_t existing, const usd
     bool weaker = order.count && nodes[arc->origin].rank < nodes[nodes[existing].origin].rank;
     for (uint32_t at = existing; weaker && at < order.count; at++) {
         if (usd_hangs_under(nodes, at, existing)) {
-            nodes[at].inert = true;
-            nodes[at].pending &= PENDING_IMPLIED;
+            usd_silence(&nodes[at]);
+            nodes[at].pending &= PENDING_IMPLIED | PENDING_ANCESTRAL | PENDING_LIFT;
         }
     }
     array_free(composer->store->host, &order);
@@ -56,6 +65,9 @@ static uint32_t add_class(const usd_composer *composer, usd_node arc) {
     const usd_node *parent = usd_node_at(composer, arc.parent);
     const usd_node *origin = usd_node_at(composer, arc.origin);
     arc.stack = parent->stack;
+    arc.path = usd_map(composer->store, usd_inverse(arc.mapping), parent->path);
+    if (!arc.path)
+        return NODE_NONE;
     const usd_path *variant = parent->path;
     while (variant->parent && variant->kind != PATH_VARIANT)
         variant = variant->parent;
@@ -68,11 +80,16 @@ static uint32_t add_class(const usd_composer *composer, usd_node arc) {
 
     // Where it would add nothing, it still carries the class on towards the root.
     bool to_be_lifted = arc.arc == FIELD_SPECIALIZES && (arc.parent || composer->outer);
-    arc.inert = to_be_lifted || (origin->stack == arc.stack && origin->path == arc.path);
+    bool unmoved = origin->stack == arc.stack && origin->path == arc.path;
+    arc.inert = to_be_lifted || unmoved || parent->path == arc.path;
+    arc.lifted = arc.arc == FIELD_SPECIALIZES && !to_be_lifted && unmoved && arc.origin;
     uint32_t added = usd_add_arc(composer, arc, !arc.inert);
-    if (added != NODE_NONE && to_be_lifted && !composer->outer)
-        usd_lift_class(composer, added);
-    return added;
+    if (added == NODE_NONE || !to_be_lifted || composer->outer)
+        return added;
+    uint32_t lifted = lift(composer, added);
+    if (lifted != NODE_NONE && usd_node_at(composer, lifted)->origin != added)
+        usd_note_classes(composer, added);
+    return lifted;
 }
 
 void usd_add_classes(const usd_composer *composer, uint32_t node, usd_field field) {
@@ -82,12 +99,12 @@ void usd_add_classes(const usd_composer *composer, uint32_t node, usd_field fiel
     for (uint32_t i = 0; i < arcs.count && !composer->store->failed; i++) {
         const usd_path *class = arcs.items[i].item.path;
         if (class && class->parent && class->kind == PATH_PRIM)
-            add_class(composer, (usd_node){.path = class->plain,
-                                           .mapping = {class->plain, target, true},
-                                           .parent = node,
-                                           .origin = node,
-                                           .number = i,
-                                           .arc = field});
+            add_class(composer,
+                      (usd_node){.mapping = usd_rename(composer->store, class, target, true),
+                                 .parent = node,
+                                 .origin = node,
+                                 .number = i,
+                                 .arc = field});
     }
     array_free(composer->store->host, &arcs);
 }
@@ -99,18 +116,21 @@ static uint32_t start_of_chain(const usd_composer *composer, uint32_t at) {
     for (at = usd_unlifted(nodes, at); usd_is_class_arc(nodes[at].arc);) {
         uint32_t class = at;
         at = usd_heir(nodes, at, &class);
-        const usd_path *inherited = nodes[at].path;
-        for (uint32_t i = 0; i < nodes[at].age && inherited->parent; i++)
-            inherited = inherited->parent;
-        if (usd_path_within(nodes[class].path, inherited))
+        if (usd_path_within(nodes[class].path, usd_first_path(&nodes[at])))
             break;
     }
     return at;
 }
 
+static bool has_classes(const usd_composer *composer, uint32_t node) {
+    uint32_t at = usd_node_at(composer, in_effect(composer, node))->first_child;
+    while (at != NODE_NONE && !usd_is_class_arc(usd_node_at(composer, at)->arc))
+        at = usd_node_at(composer, at)->next_sibling;
+    return at != NODE_NONE;
+}
+
 void usd_note_classes(const usd_composer *composer, uint32_t added) {
-    bool brings_nodes = usd_node_at(composer, added)->first_child != NODE_NONE;
-    if (brings_nodes || usd_is_class_arc(usd_node_at(composer, added)->arc))
+    if (usd_is_class_arc(usd_node_at(composer, added)->arc) || has_classes(composer, added))
         usd_node_at(composer, start_of_chain(composer, added))->pending |= PENDING_IMPLIED;
 }
 
@@ -122,43 +142,32 @@ static uint32_t implied_by(const usd_composer *composer, uint32_t parent, uint32
     return at;
 }
 
-static uint32_t add_implied(const usd_composer *composer, uint32_t class, uint32_t to,
-                            const usd_mapping *transfer) {
+// Repeats under `to` the classes that hang under `from`. `transfer` leads from the one to the
+// other.
+static void imply(const usd_composer *composer, uint32_t from, uint32_t to, usd_mapping transfer,
+                  bool first) {
     usd_store *store = composer->store;
-    const usd_node *model = usd_node_at(composer, class);
-    usd_node arc = {.path = usd_map_up(store, transfer, model->path),
-                    .mapping = {usd_map_up(store, transfer, model->mapping.source),
-                                usd_map_up(store, transfer, model->mapping.target), true},
-                    .parent = to,
-                    .origin = class,
-                    .number = model->number,
-                    .arc = model->arc};
-    if (!arc.path)
-        return NODE_NONE;
-    // A class may come from an ancestor of the arc's target, which the transfer does not move.
-    usd_mapping own = {arc.path, usd_node_at(composer, to)->path->plain, true};
-    if (!arc.mapping.source || !arc.mapping.target)
-        arc.mapping = own;
-    else if (usd_map_up(store, &arc.mapping, own.source) != own.target)
-        arc.mapping.exception = usd_copy(store, &own, sizeof own);
-    return add_class(composer, arc);
-}
-
-// Repeats under `to` the classes that hang under `from`.
-static void imply(const usd_composer *composer, uint32_t from, uint32_t to,
-                  const usd_mapping *transfer, bool first) {
     uint32_t at = usd_node_at(composer, in_effect(composer, from))->first_child;
-    for (; at != NODE_NONE && usd_spend(composer->store, 1);
-         at = usd_node_at(composer, at)->next_sibling) {
-        const usd_node *holder = usd_node_at(composer, from), *class = usd_node_at(composer, at);
-        bool same_chain = first && usd_is_class_arc(holder->arc) && holder->age == class->age;
-        if (!usd_is_class_arc(class->arc) || same_chain)
+    for (; at != NODE_NONE && usd_spend(store, 1); at = usd_node_at(composer, at)->next_sibling) {
+        const usd_node *holder = usd_node_at(composer, from), class = *usd_node_at(composer, at);
+        bool same_chain = first && usd_is_class_arc(holder->arc) && holder->age == class.age;
+        if (!usd_is_class_arc(class.arc) || same_chain)
             continue;
+        usd_mapping mapping =
+            usd_chain(store, usd_chain(store, usd_inverse(transfer), class.mapping), transfer);
+        mapping.keeps_others = true;
         uint32_t implied = implied_by(composer, to, at);
         if (implied == NODE_NONE)
-            implied = add_implied(composer, at, to, transfer);
-        if (implied != NODE_NONE)
-            imply(composer, at, in_effect(composer, implied), transfer, false);
+            implied = add_class(composer, (usd_node){.mapping = mapping,
+                                                     .parent = to,
+                                                     .origin = at,
+                                                     .number = class.number,
+                                                     .arc = class.arc});
+        if (implied == NODE_NONE || !has_classes(composer, at))
+            continue;
+        usd_mapping across = usd_chain(store, class.mapping, transfer);
+        imply(composer, at, in_effect(composer, implied),
+              usd_chain(store, across, usd_inverse(mapping)), false);
     }
 }
 
@@ -166,5 +175,5 @@ void usd_imply_classes(const usd_composer *composer, uint32_t node) {
     usd_mapping transfer = usd_node_at(composer, node)->mapping;
     transfer.keeps_others = true;
     if (node)
-        imply(composer, node, usd_node_at(composer, node)->parent, &transfer, true);
+        imply(composer, node, usd_node_at(composer, node)->parent, transfer, true);
 }

@@ -7,7 +7,7 @@
 
 // A node's classes are still to be repeated in its parent's layers.
 #define PENDING_IMPLIED (1U << FIELD_IGNORED)
-// It only holds the place of a specializes arc, which is still to be lifted.
+// The specializes arcs that came with it are still to be lifted.
 #define PENDING_LIFT (PENDING_IMPLIED << 2)
 // The variant sets of its ancestors are still to be chosen from.
 #define PENDING_ANCESTRAL (PENDING_IMPLIED << 1)
@@ -42,7 +42,7 @@ usd_list usd_arcs_at(usd_store *store, const usd_stack *stack, const usd_path *p
 uint32_t usd_add_arc(const usd_composer *composer, usd_node node, bool without_repeats);
 
 void usd_add_classes(const usd_composer *composer, uint32_t node, usd_field field);
-void usd_lift_class(const usd_composer *composer, uint32_t node);
+void usd_lift_classes(const usd_composer *composer, uint32_t node);
 void usd_note_classes(const usd_composer *composer, uint32_t added);
 void usd_imply_classes(const usd_composer *composer, uint32_t node);
 

@@ -7,25 +7,17 @@ enum {
     ARC_FIELDS = (1 << FIELD_SELECTIONS) - 1,
 };
 
-const usd_path *usd_map_up(usd_store *store, const usd_mapping *mapping, const usd_path *path) {
-    const usd_path *source = mapping->source->plain, *target = mapping->target->plain;
-    path = path->plain;
-    if (mapping->exception && usd_path_within(path, mapping->exception->source))
-        return usd_map_up(store, mapping->exception, path);
-    if (!usd_path_within(path, source))
-        return mapping->keeps_others && !usd_path_within(path, target) ? path : NULL;
-    return source == target ? path : usd_path_move(store, path, source, target);
+const usd_path *usd_first_path(const usd_node *node) {
+    const usd_path *path = node->path;
+    for (uint32_t levels = node->age; levels && path->parent; path = path->parent)
+        levels -= path->kind != PATH_VARIANT;
+    return path;
 }
 
-const usd_path *usd_map_down(usd_store *store, const usd_mapping *mapping, const usd_path *path) {
-    if (mapping->source->kind == PATH_VARIANT)
-        return usd_path_within(path, mapping->target)
-                   ? usd_path_move(store, path, mapping->target, mapping->source)
-                   : path;
-    if (mapping->exception && usd_path_within(path->plain, mapping->exception->target))
-        return usd_map_down(store, mapping->exception, path);
-    usd_mapping inverse = {mapping->target, mapping->source, mapping->keeps_others};
-    return usd_map_up(store, &inverse, path);
+usd_mapping usd_mapping_to_root(usd_store *store, const usd_node *nodes, uint32_t at) {
+    return at ? usd_chain(store, nodes[at].mapping,
+                          usd_mapping_to_root(store, nodes, nodes[at].parent))
+              : USD_SAME_PATHS;
 }
 
 // The node after `at` in a walk of the tree, parents first.
@@ -135,8 +127,14 @@ uint32_t usd_graph_add(usd_store *store, usd_graph *graph, usd_node node) {
     if (added) {
         if (usd_is_class_arc(node.arc))
             rank_nodes(store, graph);
-        uint32_t *link = &nodes[node.parent].first_child;
-        for (; *link != NODE_NONE && !outranks(nodes, added, *link); visits++)
+        // Specializes arcs are not always in a strict order, so it counts that the ends are tried
+        // first.
+        uint32_t *link = &nodes[node.parent].first_child, last = *link;
+        for (; last != NODE_NONE && nodes[last].next_sibling != NODE_NONE; visits++)
+            last = nodes[last].next_sibling;
+        if (last != NODE_NONE && !outranks(nodes, added, *link) && !outranks(nodes, added, last))
+            link = &nodes[last].next_sibling;
+        while (*link != NODE_NONE && !outranks(nodes, added, *link))
             link = &nodes[*link].next_sibling;
         nodes[added].next_sibling = *link;
         *link = added;
@@ -196,11 +194,32 @@ void usd_node_survey(usd_store *store, usd_node *node) {
     node->pending = node->inert ? 0 : node->fields & ARC_FIELDS;
 }
 
+// A new arc stays, and so does an inherited class of the root's layers that is not a root prim.
+static bool is_needed(const usd_node *nodes, uint32_t at) {
+    uint32_t echoes;
+    return !at || !nodes[at].age || usd_contributes(&nodes[at]) ||
+           (nodes[at].arc == FIELD_INHERITS && nodes[at].stack == nodes[0].stack &&
+            usd_first_path(&nodes[first_origin(nodes, at, &echoes)])->length > 1);
+}
+
+static void mark_spent(usd_node *nodes, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        nodes[i].rank = is_needed(nodes, i);
+    for (uint32_t i = count; i-- > 1;) {
+        nodes[i].spent |= !nodes[i].rank;
+        if (nodes[i].spent)
+            usd_silence(&nodes[i]);
+        else
+            nodes[nodes[i].parent].rank = true;
+    }
+}
+
 void usd_graph_prune(usd_graph *graph) {
     usd_node *nodes = graph->nodes.items;
     uint32_t count = (uint32_t)graph->nodes.count, kept = 0;
+    mark_spent(nodes, count);
     for (uint32_t i = 0; i < count; i++)
-        nodes[i].rank = !i || !nodes[i].age || usd_contributes(&nodes[i]);
+        nodes[i].rank = !nodes[i].spent;
     for (uint32_t i = count; i-- > 1;)
         if (nodes[i].rank)
             nodes[nodes[i].parent].rank = nodes[nodes[i].origin].rank = true;
@@ -237,6 +256,7 @@ void usd_graph_descend(usd_store *store, const usd_graph *parent, const char *na
         *node = parent->nodes.items[i];
         node->path = usd_path_append(store, node->path, PATH_PRIM, name);
         node->age++;
+        node->from_ancestor = i;
         node->pending = 0;
         if (node->has_specs)
             usd_node_survey(store, node);
@@ -254,9 +274,13 @@ void usd_graph_order(usd_store *store, usd_graph *graph, usd_node_order *order) 
 
 bool usd_node_is_shared(const usd_graph *graph, uint32_t node) {
     const usd_node *nodes = graph->nodes.items;
-    while (node && nodes[usd_unlifted(nodes, node)].age)
-        node = usd_above(nodes, node);
-    return node;
+    bool own = false;
+    for (uint32_t at = node; at && nodes[node].has_specs; at = nodes[at].parent) {
+        if (nodes[at].spent)
+            return false;
+        own |= !nodes[at].from_ancestor;
+    }
+    return own;
 }
 
 bool usd_graph_is_instance(usd_store *store, usd_graph *graph) {
@@ -283,9 +307,9 @@ bool usd_graph_is_instance(usd_store *store, usd_graph *graph) {
 void usd_graph_keep_shared(usd_graph *graph) {
     for (uint32_t i = 0; i < graph->nodes.count; i++) {
         usd_node *node = &graph->nodes.items[i];
-        if (!node->inert && !usd_node_is_shared(graph, i)) {
-            node->inert = true;
-            node->heard_above = node->path->length;
-        }
+        node->rank = node->spent || (i && graph->nodes.items[node->parent].rank) ||
+                     usd_node_is_shared(graph, i);
+        if (!node->rank)
+            usd_silence(node);
     }
 }

@@ -2,16 +2,9 @@
 #pragma once
 
 #include "asset/usd/layer.h"
+#include "asset/usd/mapping.h"
 
 #define NODE_NONE UINT32_MAX
-
-// Carries paths from a node's namespace to its parent's: `source` and all below it become
-// `target`. Other paths keep their names if `keeps_others` is set, and are lost if not.
-typedef struct usd_mapping {
-    const usd_path *source, *target;
-    bool keeps_others;
-    const struct usd_mapping *exception; // for a part of `source`; may be NULL
-} usd_mapping;
 
 // A node's parent and origin come before it in the graph. What is specialized is weaker than all
 // else, so such an arc only holds its place, and a copy of it is lifted to the root.
@@ -19,7 +12,7 @@ typedef struct usd_node {
     const usd_stack *stack;
     const usd_path *path;
     usd_mapping mapping;
-    usd_item written;     // the arc as it was written; for a variant, the set and the choice
+    usd_item written;     // the arc as it was written; for a variant, its set, owner and choice
     const usd_path *view; // scratch
     uint32_t parent, first_child, next_sibling; // siblings are in order of strength
     uint32_t origin;  // the class that implied this one, or else the parent
@@ -32,8 +25,10 @@ typedef struct usd_node {
     usd_field arc;    // FIELD_IGNORED for the root
     uint32_t heard_above; // if inert: paths shorter than this still count, for their variants
     bool has_specs;
-    bool lifted; // its origin is the arc that it stands in for
-    bool inert;  // it only holds its place
+    bool lifted;        // its origin is the arc that it stands in for
+    bool inert;         // it only holds its place
+    bool from_ancestor; // it came down from a parent prim's graph
+    bool spent;         // nothing under it had opinions; it stays only as another's origin
 } usd_node;
 
 typedef struct usd_graph {
@@ -47,7 +42,7 @@ static inline uint32_t usd_unlifted(const usd_node *nodes, uint32_t at) {
     return nodes[at].lifted ? nodes[at].origin : at;
 }
 
-// The node into whose namespace this one's mapping leads.
+// The node on which this one's arc was found.
 static inline uint32_t usd_above(const usd_node *nodes, uint32_t at) {
     return nodes[usd_unlifted(nodes, at)].parent;
 }
@@ -56,13 +51,21 @@ static inline bool usd_contributes(const usd_node *node) {
     return node->has_specs && !node->inert;
 }
 
+// From its present path down.
+static inline void usd_silence(usd_node *node) {
+    if (!node->inert)
+        node->heard_above = node->path->length;
+    node->inert = true;
+}
+
 static inline bool usd_is_class_arc(usd_field arc) {
     return arc == FIELD_INHERITS || arc == FIELD_SPECIALIZES;
 }
 
-// NULL for a path that has no counterpart. Going up drops variants from the path.
-const usd_path *usd_map_up(usd_store *store, const usd_mapping *mapping, const usd_path *path);
-const usd_path *usd_map_down(usd_store *store, const usd_mapping *mapping, const usd_path *path);
+// The node's path on the prim on which its arc was written.
+const usd_path *usd_first_path(const usd_node *node);
+
+usd_mapping usd_mapping_to_root(usd_store *store, const usd_node *nodes, uint32_t at);
 
 // The graph of a place that has no ancestors to ask: a stack's root, or a variant.
 void usd_start_graph(usd_store *store, const usd_stack *stack, const usd_path *path,
@@ -94,11 +97,12 @@ uint32_t usd_heir(const usd_node *nodes, uint32_t at, uint32_t *class);
 // All nodes, strongest first. Also numbers them so, in `rank`.
 void usd_graph_order(usd_store *store, usd_graph *graph, usd_node_order *order);
 
-// Whether the node is, or hangs under, an arc written on the prim itself. Instances share these.
+// Whether the node has specs and is, or hangs under, an arc that is new on this prim. Instances
+// share these.
 bool usd_node_is_shared(const usd_graph *graph, uint32_t node);
 
 // Whether the prim is instanceable and has something to share.
 bool usd_graph_is_instance(usd_store *store, usd_graph *graph);
 
-// Silences the other nodes, whose opinions do not reach an instance's children.
+// Silences what lies outside them, since its opinions do not reach an instance's children.
 void usd_graph_keep_shared(usd_graph *graph);

@@ -84,6 +84,22 @@ static uint64_t hash_selections(usd_store *store, const usd_prim *prim) {
     return sum;
 }
 
+// A lifted class counts as an ancestor's even if one of the instance's own arcs led to it.
+static void warn_of_lost_classes(usd_store *store, const usd_prim *instance) {
+    const usd_node *nodes = instance->graph.nodes.items;
+    for (size_t i = 0; i < instance->specs.count; i++) {
+        uint32_t node = instance->specs.items[i].node, at = node;
+        while (at && nodes[at].from_ancestor)
+            at = usd_above(nodes, at);
+        if (at && instance->specs.items[i].spec->children &&
+            !usd_node_is_shared(&instance->graph, node))
+            usd_warn(store, BERTH_ACCURACY_EXACT,
+                     "the instance %s lacks the children of %s, which an ancestor of its target "
+                     "specializes, as in OpenUSD 25.11",
+                     usd_path_text(store, instance->path), usd_path_text(store, nodes[node].path));
+    }
+}
+
 // The prim as its own arcs alone make it.
 static usd_prim *make_prototype(usd_stage *stage, const usd_prim *instance) {
     usd_prim *prototype = new_kept_prim(stage);
@@ -93,22 +109,18 @@ static usd_prim *make_prototype(usd_stage *stage, const usd_prim *instance) {
     for (size_t i = 0; i < instance->graph.nodes.count; i++)
         if (!usd_push(stage->store, &prototype->graph.nodes, instance->graph.nodes.items[i]))
             return NULL;
+    warn_of_lost_classes(stage->store, instance);
     usd_graph_keep_shared(&prototype->graph);
     gather_specs(stage->store, prototype);
     return prototype;
 }
 
-static bool is_instance_arc(const usd_graph *graph, uint32_t at) {
-    return graph->nodes.items[at].has_specs && usd_node_is_shared(graph, at);
-}
-
-// OpenUSD tells instances apart by their outermost arcs, or by all if there is a payload, even by
-// those that only hold a place. So that the counts of meshes agree, berth does too.
+// OpenUSD tells instances apart by their outermost arcs, or by all if there is a payload.
 static bool tells_apart(const usd_graph *graph, uint32_t at, bool has_payload) {
-    for (at = graph->nodes.items[at].parent; at && !has_payload; at = graph->nodes.items[at].parent)
-        if (is_instance_arc(graph, at))
-            return false;
-    return true;
+    bool tells = usd_node_is_shared(graph, at);
+    while (tells && !has_payload && (at = graph->nodes.items[at].parent) != 0)
+        tells = !usd_node_is_shared(graph, at);
+    return tells;
 }
 
 // With the shift in time of all the arcs that lead to it.
@@ -128,17 +140,13 @@ static const usd_prim *find_prototype(usd_stage *stage, usd_prim *prim) {
     const usd_node *nodes = prim->graph.nodes.items;
     bool has_payload = false;
     for (size_t i = 0; i < prim->graph.nodes.count; i++)
-        has_payload |= usd_contributes(&nodes[i]) && nodes[i].fields >> FIELD_PAYLOADS & 1;
+        has_payload |= nodes[i].arc == FIELD_PAYLOADS && !nodes[i].from_ancestor;
     ARRAY(instance_arc) key = {0};
     usd_node_order order = {0};
     usd_graph_order(store, &prim->graph, &order);
-    for (size_t i = 0; i < order.count; i++) {
-        const usd_node *node = &nodes[order.items[i]];
-        if (!is_instance_arc(&prim->graph, order.items[i]))
-            continue;
-        if (!node->inert || tells_apart(&prim->graph, order.items[i], has_payload))
+    for (size_t i = 0; i < order.count; i++)
+        if (tells_apart(&prim->graph, order.items[i], has_payload))
             (void)usd_push(store, &key, describe_arc(nodes, order.items[i]));
-    }
     const usd_prim *prototype = NULL;
     if (usd_push(store, &key, (instance_arc){.kind = hash_selections(store, prim)})) {
         map_value *slot =
@@ -275,8 +283,8 @@ static const usd_path *map_to_stage(usd_store *store, const usd_translator *from
                                     const usd_path *path) {
     const usd_node *nodes = from->context;
     path = path->plain;
-    for (uint32_t at = from->index; at && path; at = usd_above(nodes, at))
-        path = usd_map_up(store, &nodes[at].mapping, path);
+    for (uint32_t at = from->index; at && path; at = nodes[at].parent)
+        path = usd_map(store, nodes[at].mapping, path);
     return path;
 }
 

@@ -10,25 +10,31 @@ static const usd_path *variant_path(usd_store *store, const usd_path *owner, con
 static void spread_view(const usd_composer *composer, uint32_t top, const usd_path *path) {
     usd_node *nodes = composer->graph->nodes.items;
     usd_spend(composer->store, composer->graph->nodes.count / USD_VISITS_PER_STEP);
-    for (uint32_t i = 0; i < composer->graph->nodes.count; i++) {
-        const usd_node *parent = i > top ? &nodes[usd_above(nodes, i)] : NULL;
-        if (!parent || !parent->view)
-            nodes[i].view = i == top ? path : NULL;
-        else if (parent->view == parent->path)
-            nodes[i].view = nodes[i].path;
-        else
-            nodes[i].view = usd_map_down(composer->store, &nodes[i].mapping, parent->view);
-    }
+    for (uint32_t i = 0; i < composer->graph->nodes.count; i++)
+        nodes[i].view = i > top    ? usd_map(composer->store, usd_inverse(nodes[i].mapping),
+                                             nodes[nodes[i].parent].view)
+                        : i == top ? path
+                                   : NULL;
 }
 
+// Where the node's layers keep what its view names.
+static const usd_path *stored_view(usd_store *store, const usd_node *node) {
+    const usd_path *variant = usd_first_path(node);
+    return node->arc == FIELD_VARIANT_SETS && usd_path_within(node->view, variant->plain)
+               ? usd_path_move(store, node->view, variant->plain, variant)
+               : node->view;
+}
+
+// As in OpenUSD, a view is measured without its variants, so a variant's selections outlast it.
 static bool is_heard(const usd_node *node, const usd_path *path) {
     return path && (!node->inert || path->length < node->heard_above);
 }
 
 static const char *written_choice(usd_store *store, const usd_node *node, const char *set) {
-    for (size_t i = 0; i < node->stack->count && is_heard(node, node->view); i++) {
-        const usd_value *selections = usd_field_of(
-            usd_find_spec(store, node->stack->layers[i], node->view), FIELD_SELECTIONS);
+    const usd_path *path = is_heard(node, node->view) ? stored_view(store, node) : NULL;
+    for (size_t i = 0; path && i < node->stack->count; i++) {
+        const usd_value *selections =
+            usd_field_of(usd_find_spec(store, node->stack->layers[i], path), FIELD_SELECTIONS);
         uint32_t count = usd_spend(store, 1 + usd_item_count(selections) / USD_VISITS_PER_STEP)
                              ? usd_item_count(selections)
                              : 0;
@@ -46,7 +52,8 @@ static bool has_such_variant(const usd_composer *composer, const char *set, cons
         usd_node variant = *usd_node_at(composer, at);
         if (!variant.view)
             continue;
-        variant.path = variant_path(composer->store, variant.view, set, choice);
+        variant.path =
+            variant_path(composer->store, stored_view(composer->store, &variant), set, choice);
         usd_node_survey(composer->store, &variant);
         if (usd_contributes(&variant))
             return true;
@@ -82,16 +89,22 @@ static const char *find_choice(const usd_composer *composer, const usd_node_orde
                                uint32_t top, const usd_path *path, const char *set) {
     usd_store *store = composer->store;
     const usd_node *nodes = composer->graph->nodes.items;
-    for (const usd_path *above; top && (above = usd_map_up(store, &nodes[top].mapping, path));) {
+    // Selections are looked for from as near the root as the path can be carried.
+    const usd_path *at_root = usd_map(store, usd_mapping_to_root(store, nodes, top), path);
+    if (at_root) {
+        path = at_root;
+        top = 0;
+    }
+    for (const usd_path *above; top && (above = usd_map(store, nodes[top].mapping, path));) {
         path = above;
-        top = usd_above(nodes, top);
+        top = nodes[top].parent;
     }
     spread_view(composer, top, path);
     const char *choice = wished_choice(composer, set);
     for (size_t i = 0; i < order->count && !choice; i++) {
         const usd_node *node = &nodes[order->items[i]];
-        if (node->arc == FIELD_VARIANT_SETS && node->written.name == set && node->view &&
-            node->view->plain == owning_prim(node->mapping.target))
+        if (node->arc == FIELD_VARIANT_SETS && node->written.name == set &&
+            node->view == owning_prim(node->written.path))
             choice = node->written.choice;
     }
     for (size_t i = 0; i < order->count && !choice; i++)
@@ -106,7 +119,7 @@ static bool has_variant(const usd_composer *composer, uint32_t parent, const usd
                         const char *set) {
     for (uint32_t at = usd_node_at(composer, parent)->first_child; at != NODE_NONE;) {
         const usd_node *child = usd_node_at(composer, at);
-        if (child->arc == FIELD_VARIANT_SETS && child->mapping.target == owner &&
+        if (child->arc == FIELD_VARIANT_SETS && child->written.path == owner &&
             child->written.name == set)
             return true;
         at = child->next_sibling;
@@ -145,8 +158,8 @@ static bool add_variant_at(const usd_composer *composer, const usd_node_order *o
         const usd_path *variant = variant_path(store, owner, set, choice);
         usd_node arc = {.stack = node.stack,
                         .path = usd_path_move(store, node.path, owner, variant),
-                        .mapping = {variant, owner, true},
-                        .written = {.name = set, .choice = choice},
+                        .mapping = USD_SAME_PATHS,
+                        .written = {.name = set, .path = owner, .choice = choice},
                         .parent = parent,
                         .origin = parent,
                         .number = i,
@@ -159,12 +172,12 @@ static bool add_variant_at(const usd_composer *composer, const usd_node_order *o
     return added;
 }
 
-// Outermost first. Those beyond a variant were seen to when it was chosen.
+// Outermost first. Those beyond a variant that is heard were seen to when it was chosen.
 static bool add_ancestral_variant(const usd_composer *composer, const usd_node_order *order,
                                   uint32_t node, const usd_path *owner, bool *waiting) {
     if (!owner || !owner->parent)
         return false;
-    return (owner->kind != PATH_VARIANT &&
+    return ((owner->kind != PATH_VARIANT || !is_heard(usd_node_at(composer, node), owner)) &&
             add_ancestral_variant(composer, order, node, owner->parent, waiting)) ||
            add_variant_at(composer, order, node, owner, waiting);
 }
