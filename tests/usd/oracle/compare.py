@@ -16,15 +16,13 @@ import sys
 import tempfile
 import zlib
 
-from pxr import Sdf, Tf, Usd, UsdUtils, Work
+from pxr import Sdf, Tf, UsdUtils, Work
 
 import openusd
 import scenes
 
 COUNTS = ["meshes", "instances", "vertices", "triangles", "materials"]
 PATIENCE_SECONDS = 3
-# Seeds on which the two are known to differ, and why.
-KNOWN = {212: "OpenUSD gives one prototype to instances whose ancestors choose different variants"}
 
 
 def one_pixel_png():
@@ -90,7 +88,7 @@ def consult_openusd(seed, folder, answer):
     quiet = UsdUtils.CoalescingDiagnosticDelegate()
     entries = write_scene(scenes.Scene(seed), folder)
     with contextlib.suppress(Tf.ErrorException):
-        stage = Usd.Stage.Open(str(entries["usda"]))
+        stage = openusd.open_stage(str(entries["usda"]))
         if not stage.GetCompositionErrors() and not openusd.is_ambiguous(stage):
             description = openusd.Description(stage, scenes.TILES)
             description.stage = description.distinct = description.bound = None
@@ -128,16 +126,13 @@ def main(describe, count=300, first=0):
         result = check(describe, seed, folder)
         compared += bool(result)
         placements += result[0] if result else 0
-        if result and result[1] and seed in KNOWN:
-            print(f"seed {seed} differs as known: {KNOWN[seed]}")
-            shutil.rmtree(folder)
-        elif result and result[1]:
+        if result and result[1]:
             failures += 1
             print(f"seed {seed}, kept in {folder}:", *result[1], sep="\n  ")
         else:
             shutil.rmtree(folder)
     print(f"OpenUSD has a sure answer for {compared} of {count} scenes, with {placements} "
-          f"placements. Unexplained differences: {failures}.")
+          f"placements. Differences: {failures}.")
     return 1 if failures or compared < int(count) / 2 else 0
 
 

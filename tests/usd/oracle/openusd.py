@@ -37,6 +37,19 @@ def stage_matrix(stage):
     return matrix
 
 
+def open_stage(path):
+    """A prototype is composed from whichever of its instances a thread reaches first, and a lone
+    thread starts from the last root prim. The roots are ordered so that it starts as berth does:
+    from the first that is drawn."""
+    layer = Sdf.Layer.FindOrOpen(path)
+    unordered = Usd.Stage.Open(layer)
+    roots = sorted(unordered.GetPseudoRoot().GetAllChildren(),
+                   key=lambda root: root.IsAbstract() or not root.IsDefined())
+    session = Sdf.Layer.CreateAnonymous()
+    session.rootPrimOrder = [root.GetName() for root in reversed(roots)]
+    return Usd.Stage.Open(layer, session)
+
+
 def is_ambiguous(stage):
     """Whether a prototype is bound to something outside it, which OpenUSD takes from any one of
     its instances."""
