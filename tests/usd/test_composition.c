@@ -213,7 +213,7 @@ static void an_implied_class_maps_only_what_its_arcs_do(void **state) {
          "def 'X' (references = @lib.usda@</C>) {}",
          "def 'C' (inherits = </B>) { def Mesh 'q' {}\n }", 1, 1, 1},
         {"def 'B' { def Material 'm' {}\n over 'q' { over 'q' { rel material:binding = </B/m>\n }\n }\n }\n"
-         "def Mesh 'X' (references = @lib.usda@</D/q>) {}",
+         "def Mesh 'C' (references = @lib.usda@</D/q>) {}",
          "over 'C' (variants = { string v = 'x' }; variantSets = 'v') {"
          " variantSet 'v' = { 'x' (inherits = </B>) {} } }\n"
          "over 'D' (variants = { string v = 'x' }; variantSets = 'v') { def 'q' {}\n"
