@@ -73,6 +73,35 @@ static void winding_holes_and_bad_faces(void **state) {
     assert_error(&error, BERTH_ERROR_CORRUPT, "scene.usda: a face uses point -1 of 3");
 }
 
+static void faces_of_few_corners_are_costed_exactly(void **state) {
+    (void)state;
+    asset *scene = open_prims(
+        "def Mesh 'M' { point3f[] points = [(0,0,0), (1,0,0), (2,1,0), (2,2,0), (1,2,0), (0,1,0)]\n"
+        " int[] faceVertexCounts = [6, 0, 1, 2, 6]\n"
+        " int[] faceVertexIndices = [0, 1, 2, 3, 4, 5, 0, 0, 1, 5, 4, 3, 2, 1, 0] }");
+    assert_int_equal(scene->accuracy, BERTH_ACCURACY_EXACT);
+    assert_int_equal(scene->counts.triangles, 8);
+    assert_int_equal(model_decode(scene, 0).index_count, 24);
+
+    scene = open_prims("def Mesh 'M' {" SQUARE " int[] faceVertexCounts = [3] }");
+    assert_true(scene->accuracy == BERTH_ACCURACY_INCOMPLETE && !scene->meshes.count);
+    assert_true(has_warning(scene, "/M is left out: its faces have 3 corners, but 4 are listed"));
+}
+
+static void a_face_belongs_to_the_first_subset_that_lists_it(void **state) {
+    (void)state;
+    asset *scene = open_prims(
+        "def Mesh 'M' {" TWO_SQUARES
+        " def GeomSubset 'Right' { int[] indices = [1]\n token familyName = 'materialBind' }\n"
+        " def GeomSubset 'Both' { int[] indices = [0, 1]\n token familyName = 'materialBind' } }");
+    assert_int_equal(scene->meshes.count, 2);
+    for (uint32_t i = 0; i < 2; i++) {
+        model_mesh mesh = model_decode(scene, i);
+        assert_int_equal(mesh.index_count, 6);
+        assert_near(mesh.positions[0], !i);
+    }
+}
+
 static void subsets_take_their_own_materials(void **state) {
     (void)state;
     asset *scene = open_prims(
@@ -251,6 +280,8 @@ int main(void) {
         MODEL_TEST(primvars_are_welded),
         MODEL_TEST(display_colours),
         MODEL_TEST(winding_holes_and_bad_faces),
+        MODEL_TEST(faces_of_few_corners_are_costed_exactly),
+        MODEL_TEST(a_face_belongs_to_the_first_subset_that_lists_it),
         MODEL_TEST(subsets_take_their_own_materials),
         MODEL_TEST(shapes),
         MODEL_TEST(transforms_axes_and_units),

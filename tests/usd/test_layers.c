@@ -1,7 +1,10 @@
 // The text, crate and package forms of a layer, and the limits on what they may ask for.
 #include "fixtures.h"
 
+#include "asset/usd/value.h"
 #include "source/fixtures.h"
+
+#include <lz4.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +44,33 @@ static void a_crate_is_read_by_range(void **state) {
     model_allocator()->peak_bytes = 0;
     assert_int_equal(model_open(path)->counts.meshes, 2);
     assert_in_range(model_allocator()->peak_bytes, 1, 128 * BERTH_KIB);
+}
+
+static void packed_integers_that_repeat(void **state) {
+    (void)state;
+    enum {
+        COUNT = 1100,
+        CHANGE = 600,
+        CODES = 4 // after the commonest difference, which is none
+    };
+    char packed[CODES + COUNT / 4 + 2] = {
+        [CODES] = 1, [CODES + CHANGE / 4] = 1, [CODES + COUNT / 4] = 3, 2};
+    char file[256] = {0};
+    int size = LZ4_compress_default(packed, file + 9, sizeof packed, sizeof file - 9);
+    file[0] = (char)(size + 1);
+    berth_files *files = berth_files_create(&(berth_files_desc){.unconfined = true}, NULL);
+    require(files);
+    berth_error error;
+    source *bytes = files_find(files, model_write_bytes("sizes", file, (size_t)size + 9), &error);
+    require_ok(bytes, error);
+    uint32_t *sizes = usd_read_integers(
+        &(usd_value){bytes, .count = COUNT, .width = 1, VALUE_PACKED, SCALAR_INT}, &error);
+    require_ok(sizes, error);
+    for (int i = 0; i < COUNT; i++)
+        assert_int_equal(sizes[i], i < CHANGE ? 3 : 5);
+    mem_free(source_host(bytes), sizes);
+    source_release(bytes);
+    berth_files_destroy(files);
 }
 
 static void packages(void **state) {
@@ -160,6 +190,37 @@ static void limits(void **state) {
     assert_in_range(model_allocator()->peak_bytes, 0, 512 * BERTH_MIB);
 }
 
+// Each subset has one face, and the rest of them are left to the mesh.
+static const char *write_divided_mesh(int faces, int subsets) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    require(stream);
+    fputs(IN_METRES "class GeomSubset 'S' { token familyName = 'materialBind' }\n"
+                    "def Mesh 'M' { point3f[] points = [(0,0,0), (1,0,0), (0,1,0)]\n",
+          stream);
+    for (int corners = 0; corners < 2; corners++) {
+        fprintf(stream, "int[] faceVertex%s = [", corners ? "Indices" : "Counts");
+        for (int i = 0; i < faces; i++)
+            fputs(corners ? "0,1,2," : "3,", stream);
+        fputs("]\n", stream);
+    }
+    for (int i = 0; i < subsets; i++)
+        fprintf(stream, "def 's%1$d' (inherits = </S>) { int[] indices = [%1$d] }\n", i);
+    fputs("}", stream);
+    fclose(stream);
+    const char *path = model_write("divided.usda", text);
+    free(text);
+    return path;
+}
+
+static void subsets_pay_for_reading_their_whole_mesh(void **state) {
+    (void)state;
+    assert_int_equal(model_open(write_divided_mesh(50000, 1000))->meshes.count, 1001);
+    model_refused(write_divided_mesh(50000, 5000), BERTH_ERROR_LIMIT,
+                  "expands to more than 2048 times");
+}
+
 static void a_count_past_the_ratio(void **state) {
     (void)state;
     encoded crate = crate_of_strip(8);
@@ -175,11 +236,13 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         MODEL_TEST(crates_of_each_version),
         MODEL_TEST(a_crate_is_read_by_range),
+        MODEL_TEST(packed_integers_that_repeat),
         MODEL_TEST(packages),
         MODEL_TEST(text_as_people_write_it),
         MODEL_TEST(bad_text_names_the_line),
         MODEL_TEST(large_arrays_are_only_located),
         MODEL_TEST(limits),
+        MODEL_TEST(subsets_pay_for_reading_their_whole_mesh),
         MODEL_TEST(a_count_past_the_ratio),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -129,7 +129,19 @@ static void unpack(window *in, uint64_t count, uint32_t integer_bytes, const dou
     int64_t common = sound ? load_signed(block, integer_bytes) : 0;
     uint64_t running = 0;
     double batch[BATCH];
+    // Profiling reads the sizes of faces, which mostly repeat.
+    static const uint8_t all_common[BATCH / 4];
+    bool may_repeat = !common && !table && integer_bytes == 4 && sink->kind == SINK_INTEGERS;
     for (uint64_t done = 0; sound && done < count;) {
+        if (may_repeat && count - done >= BATCH &&
+            memcmp(block + integer_bytes + done / 4, all_common, sizeof all_common) == 0) {
+            uint32_t *out = (uint32_t *)sink->out + sink->count;
+            for (size_t i = 0; i < BATCH; i++)
+                out[i] = (uint32_t)running;
+            sink->count += BATCH;
+            done += BATCH;
+            continue;
+        }
         size_t filled = 0;
         for (; filled < BATCH && done < count; filled++, done++) {
             uint32_t code = (uint32_t)block[integer_bytes + done / 4] >> done % 4 * 2 & 3;

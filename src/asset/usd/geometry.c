@@ -44,24 +44,48 @@ uint32_t usd_array_length(usd_stage *stage, const usd_prim *prim, const char *na
     return value ? value->count : 0;
 }
 
-static bool count_parts(usd_store *store, usd_division *division, berth_error *error) {
-    const usd_faces *faces = division->faces;
-    uint64_t read = faces->sizes->count, corners = 0;
+static void add_faces(usd_division *division, uint32_t part, uint32_t size, uint64_t count) {
+    uint64_t indices = polygon_index_count(BERTH_TOPOLOGY_TRIANGLES, size);
+    division->triangles += indices / 3 * count;
+    if (part > division->faces->subset_count || !indices)
+        return;
+    usd_part_size *sum = &division->parts[part];
+    sum->corners += size * count;
+    sum->indices += indices * count;
+    sum->largest_face = MAX(sum->largest_face, size);
+    division->corners += size * count;
+}
+
+// How many numbers from the first on are equal to it. Most meshes have faces of one size.
+static uint32_t run_length(const uint32_t *numbers, uint32_t most) {
+    enum {
+        STRIDE = 64
+    };
+    uint32_t length = 1;
+    while (most - length >= STRIDE && numbers[length] == *numbers &&
+           memcmp(numbers + length - 1, numbers + length, STRIDE * sizeof *numbers) == 0)
+        length += STRIDE;
+    while (length < most && numbers[length] == *numbers)
+        length++;
+    return length;
+}
+
+// The arrays' lengths cannot stand in for this: a face may have fewer than two corners.
+static bool count_parts(usd_store *store, usd_faces *faces, usd_division *division,
+                        berth_error *error) {
+    uint64_t read = faces->sizes->count + (uint64_t)(faces->holes ? faces->holes->count : 0);
     for (size_t i = 0; i < faces->subset_count; i++)
         read += faces->subsets[i] ? faces->subsets[i]->count : 0;
     if (!usd_spend(store, read / USD_VISITS_PER_STEP))
         return true;
-    uint32_t *parts = usd_face_parts(faces, error);
-    uint32_t *sizes = parts ? usd_read_integers(faces->sizes, error) : NULL;
-    for (uint32_t face = 0; sizes && face < faces->sizes->count; face++) {
-        corners += sizes[face];
-        if (parts[face] > faces->subset_count || sizes[face] < 3)
-            continue;
-        usd_part_size *part = &division->parts[parts[face]];
-        part->corners += sizes[face];
-        part->indices += polygon_index_count(BERTH_TOPOLOGY_TRIANGLES, sizes[face]);
-        part->largest_face = MAX(part->largest_face, sizes[face]);
-        division->corners += sizes[face];
+    uint32_t *parts = usd_has_parts(faces) ? usd_survey_parts(faces, error) : NULL;
+    uint32_t *sizes =
+        parts || !usd_has_parts(faces) ? usd_read_integers(faces->sizes, error) : NULL;
+    uint64_t corners = 0;
+    for (uint32_t face = 0, run; sizes && face < faces->sizes->count; face += run) {
+        run = parts ? 1 : run_length(sizes + face, faces->sizes->count - face);
+        corners += (uint64_t)sizes[face] * run;
+        add_faces(division, parts ? parts[face] : 0, sizes[face], run);
     }
     mem_free(store->host, parts);
     mem_free(store->host, sizes);
@@ -82,21 +106,14 @@ static usd_division *make_division(usd_geometry *geometry, const usd_prim *mesh,
     faces.subsets = lasting_copy(store, kept + 3, faces.subset_count * sizeof *kept);
     usd_division *division =
         usd_alloc(store, sizeof *division + (faces.subset_count + 1) * sizeof *division->parts);
-    const usd_faces *lasting = lasting_copy(store, &faces, sizeof faces);
+    usd_faces *lasting = lasting_copy(store, &faces, sizeof faces);
     if (!division || store->failed)
         return NULL;
     division->faces = lasting;
-
-    // An undivided mesh is known from the lengths alone, taking each face for a polygon.
-    uint64_t corners = faces.corner_points->count, count = faces.sizes->count;
     berth_error cause;
-    if (!faces.holes && !faces.subset_count && corners >= 3 * count) {
-        division->corners = corners;
-        division->parts[0] = (usd_part_size){corners, (corners - 2 * count) * 3,
-                                             (uint32_t)(corners - 3 * (count - 1))};
-    } else if (!count_parts(store, division, &cause)) {
+    if (!count_parts(store, lasting, division, &cause)) {
         usd_leave_out(store, usd_path_text(store, mesh->path), &cause);
-        division->corners = 0;
+        division->corners = division->triangles = 0;
     }
     return division;
 }
@@ -113,8 +130,7 @@ const usd_division *usd_divide(usd_geometry *geometry, const usd_prim *mesh,
         (void)usd_push(store, &values, usd_has_numbers(value, 1) ? value : NULL);
     }
     const usd_division *division = NULL;
-    if (values.count >= COUNT_OF(names) && !store->failed && values.items[0] && values.items[1] &&
-        array_of(stage, mesh, "points", 3)) {
+    if (values.count >= COUNT_OF(names) && !store->failed && values.items[0] && values.items[1]) {
         map_value *slot = usd_slot(store, &geometry->divisions, values.items,
                                    values.count * sizeof *values.items);
         if (slot && !slot->pointer)
@@ -122,7 +138,7 @@ const usd_division *usd_divide(usd_geometry *geometry, const usd_prim *mesh,
         division = slot ? slot->pointer : NULL;
     }
     array_free(store->host, &values);
-    return division && division->corners && !store->failed ? division : NULL;
+    return store->failed ? NULL : division;
 }
 
 // Adds the attribute to the recipe, if the mesh has it in a usable form.
@@ -242,6 +258,7 @@ static bool find_bounds(usd_geometry *geometry, const usd_prim *mesh, const usd_
 
 static uint32_t add_recipe(usd_geometry *geometry, usd_recipe recipe) {
     usd_store *store = geometry->stage->store;
+    usd_spend(store, usd_recipe_steps(&recipe));
     for (uint32_t i = 0; i < recipe.primvar_count; i++) {
         recipe.primvars[i].values = keep(geometry, recipe.primvars[i].values);
         recipe.primvars[i].indices = keep(geometry, recipe.primvars[i].indices);
@@ -282,12 +299,12 @@ uint32_t usd_add_part(usd_geometry *geometry, const usd_prim *mesh, const usd_di
     usd_stage *stage = geometry->stage;
     asset *asset = stage->store->asset;
     const usd_part_size *size = &division->parts[part];
-    if (size->indices > UINT32_MAX)
+    if (division->corners && size->indices > UINT32_MAX)
         (void)usd_fail(stage->store, BERTH_ERROR_LIMIT, "%s has more than 2^32 indices",
                        usd_path_text(stage->store, mesh->path));
     whole_mesh added = {.index_count = (uint32_t)size->indices, .material = finish->material};
     const usd_value *points = array_of(stage, mesh, "points", 3);
-    if (!points || !size->indices || stage->store->failed ||
+    if (!points || !division->corners || !size->indices || stage->store->failed ||
         (asset->options.depth == ASSET_PLACED &&
          !find_bounds(geometry, mesh, points, &added.bounds)))
         return ASSET_NONE;

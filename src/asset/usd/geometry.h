@@ -25,7 +25,8 @@ typedef struct usd_part_size {
 // A mesh's faces, divided into a part for each subset and one for the rest.
 typedef struct usd_division {
     const usd_faces *faces; // lasting
-    uint64_t corners;       // of all parts
+    uint64_t corners;       // of all parts; 0 if the mesh is left out
+    uint64_t triangles;     // holes included
     usd_part_size parts[];
 } usd_division;
 
@@ -44,7 +45,7 @@ void usd_geometry_close(usd_geometry *geometry);
 // The length of an array attribute with elements of this width; 0 for anything else.
 uint32_t usd_array_length(usd_stage *stage, const usd_prim *prim, const char *name, uint32_t width);
 
-// `subsets` has the indices of each, or NULL. The result is NULL if there is nothing to draw.
+// `subsets` has the indices of each, or NULL. The result is NULL if it has no faces.
 const usd_division *usd_divide(usd_geometry *geometry, const usd_prim *mesh,
                                const usd_values *subsets);
 

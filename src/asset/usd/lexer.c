@@ -249,8 +249,10 @@ void usda_read_numbers(window *in, uint64_t count, usd_sink *sink) {
         double batch[BATCH];
         size_t filled = 0;
         for (; filled < MIN(count, BATCH); filled++) {
-            skip_blanks(in, true);
-            if (!read_number(in, &batch[filled]))
+            // The size of a face is nearly always one digit.
+            if (is_digit(skip_blanks(in, true)) && in->at[1] == ',')
+                batch[filled] = *in->at++ - '0';
+            else if (!read_number(in, &batch[filled]))
                 return;
         }
         usd_sink_put(sink, batch, filled);

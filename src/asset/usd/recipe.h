@@ -11,6 +11,7 @@ typedef struct usd_faces {
     const usd_value *sizes, *corner_points, *holes;
     const usd_value **subsets;
     size_t subset_count;
+    bool disjoint; // no face is in two subsets, so a subset needs only its own list
 } usd_faces;
 
 typedef struct usd_primvar {
@@ -36,8 +37,15 @@ typedef struct usd_recipes {
     usd_files files; // that their values lie in
 } usd_recipes;
 
-// The part of each face, in a block from mem_alloc.
-uint32_t *usd_face_parts(const usd_faces *faces, berth_error *error);
+static inline bool usd_has_parts(const usd_faces *faces) {
+    return faces->holes || faces->subset_count;
+}
+
+// The part of each face, in a block from mem_alloc. Also sets `disjoint`.
+uint32_t *usd_survey_parts(usd_faces *faces, berth_error *error);
+
+// The work of decoding, for usd_spend. Each part reads the arrays of its whole mesh.
+uint64_t usd_recipe_steps(const usd_recipe *recipe);
 
 uint64_t usd_recipe_scratch_bytes(const usd_recipe *recipe);
 bool usd_decode_recipe(const berth_host *host, const usd_recipe *recipe, decoded_mesh *out,

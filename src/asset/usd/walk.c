@@ -167,26 +167,23 @@ static void read_subsets(walk *walk, const usd_prim *mesh, const inherited *stat
     array_free(walk->store->host, &names);
 }
 
-static void count_mesh(walk *walk, const usd_prim *mesh) {
+static void count_mesh(walk *walk, const usd_prim *mesh, const usd_division *division) {
     asset_counts *counts = &walk->store->asset->counts;
     if (!is_first_sight(walk, mesh->path))
         return;
     counts->meshes++;
     counts->vertices += usd_array_length(walk->stage, mesh, "points", 3);
-    uint64_t faces = usd_array_length(walk->stage, mesh, "faceVertexCounts", 1);
-    if (faces)
-        counts->triangles +=
-            sat_sub(usd_array_length(walk->stage, mesh, "faceVertexIndices", 1), 2 * faces);
+    counts->triangles += division ? division->triangles : 0;
 }
 
 static void visit_mesh(walk *walk, const usd_prim *mesh, const inherited *state) {
-    count_mesh(walk, mesh);
     state->group->instances++;
     usd_values subsets = {0};
     finishes looks = {0};
     read_subsets(walk, mesh, state, &subsets, &looks);
     (void)usd_push(walk->store, &looks, finish_of(walk, mesh, mesh->path, state));
     const usd_division *division = usd_divide(&walk->geometry, mesh, &subsets);
+    count_mesh(walk, mesh, division);
     for (uint32_t part = 0; division && part < looks.count; part++)
         place(walk, state, usd_add_part(&walk->geometry, mesh, division, part, &looks.items[part]));
     array_free(walk->store->host, &subsets);
