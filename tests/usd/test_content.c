@@ -191,6 +191,126 @@ static void which_binding_wins(void **state) {
     }
 }
 
+#define COLLECTED(name, material, members)                                                      \
+    " rel material:binding:collection:" name " = [</G.collection:" name ">, </" material ">]\n" \
+    " rel collection:" name ":includes = " members "\n"
+
+// Each placement's material is a letter of `expected`, or '-' for none.
+static void expect_materials(const char *bindings, const char *prims, const char *expected) {
+    char text[2048], found[16] = {0};
+    snprintf(text, sizeof text,
+             "def Material 'A' {} def Material 'B' {}\n"
+             "class 'Pair' { def Mesh 'x' {" TRIANGLE "} def Mesh 'y' {" TRIANGLE "} }\n"
+             "class 'Nest' { def 'in' (instanceable = true; references = </Pair>) {} }\n"
+             "def 'G' { %s %s }",
+             bindings, prims);
+    asset *scene = open_prims(text);
+    require(scene->placements.count < sizeof found);
+    for (size_t i = 0; i < scene->placements.count; i++) {
+        uint32_t mesh = scene->placements.items[i].mesh;
+        found[i] = '-';
+        if (scene->meshes.items[mesh].material != ASSET_NONE)
+            found[i] = *material_of(scene, mesh)->name;
+    }
+    assert_string_equal(found, expected);
+    assert_int_equal(scene->buffers.count, 2);
+}
+
+static void collections_reach_into_instances(void **state) {
+    (void)state;
+    const char *instances = "def 'I' (instanceable = true; references = </Nest>) {}\n"
+                            "def 'J' (instanceable = true; references = </Nest>) {}";
+    expect_materials(COLLECTED("c", "A", "</G/J/in/x>"), instances, "--A-");
+    expect_materials(COLLECTED("c", "A", "[</G/I/in/y>, </G/J/in/x>]"), instances, "-AA-");
+    expect_materials(COLLECTED("c", "A", "</G>") "rel collection:c:excludes = </G/I/in/y>\n"
+                                                 "rel material:binding = </B>\n",
+                     instances, "ABAA");
+    expect_materials(
+        COLLECTED("c", "A", "</G/I>") "token collection:c:expansionRule = 'explicitOnly'\n",
+        instances, "----");
+    expect_materials(COLLECTED("c", "A", "</G/P/kit/y>"),
+                     "def PointInstancer 'P' { rel prototypes = <kit>\n int[] protoIndices = [0]\n"
+                     " def 'kit' (references = </Pair>) {} }",
+                     "-A");
+}
+
+static void a_collection_of_an_instance_binds_within_it(void **state) {
+    (void)state;
+    asset *scene = open_prims("class 'G' {" COLLECTED(
+        "c", "G/A",
+        "</G/y>") " def Material 'A' {}\n"
+                  " def 'Sets' { rel collection:d:includes = </G/x> }\n"
+                  " def Mesh 'x' {" TRIANGLE "} def Mesh 'y' {" TRIANGLE "} }\n"
+                  "def 'I' (instanceable = true; references = </G>) {}\n"
+                  "def 'J' (instanceable = true; references = </G>) {\n"
+                  " rel material:binding:collection:d = [</J/Sets.collection:d>, </B>] }\n"
+                  "def 'K' (instanceable = true; references = </G>) {} def Material 'B' {}");
+    const asset_placement *placed = scene->placements.items;
+    assert_int_equal(scene->placements.count, 6);
+    for (int i = 1; i < 6; i += 2)
+        assert_string_equal(material_of(scene, placed[i].mesh)->name, "A");
+    assert_string_equal(material_of(scene, placed[2].mesh)->name, "B");
+    assert_int_equal(scene->meshes.items[placed[4].mesh].material, ASSET_NONE);
+}
+
+static void collections_are_tried_in_the_order_of_properties(void **state) {
+    (void)state;
+    const char *pair = "def 'I' (references = </Pair>) {}";
+    expect_materials(COLLECTED("c10", "A", "</G>") COLLECTED("c9", "B", "</G>"), pair, "BB");
+    expect_materials(COLLECTED("Z", "A", "</G>") COLLECTED("a", "B", "</G>"), pair, "BB");
+    expect_materials(
+        COLLECTED("a", "A", "</G>")
+            COLLECTED("b", "B", "</G>") "reorder properties = ['material:binding:collection:b']\n",
+        pair, "BB");
+}
+
+static void an_animation_block_lets_a_default_through(void **state) {
+    (void)state;
+    asset *scene = open_prims("class 'C' { double size = 6 }\n"
+                              "def Cube 'S' (inherits = </C>) { double size = AnimationBlock }");
+    assert_box(model_bounds(scene), {-3, -3, -3}, {3, 3, 3});
+}
+
+static void what_is_not_applied_is_named(void **state) {
+    (void)state;
+    model_write_png("a.png", 2);
+    static const char *const cases[][2] = {
+        {"def Cube 'S' { double size.spline = { 1: 2; post held } }", "/S.size: splines are not"},
+        {"def Cube 'S' { double size = 1\n double size.spline = { 1: 2 } }", NULL},
+        {"class 'C' (clips = { dictionary d = {} }) { def Cube 'S' {} }\n"
+         "def 'A' (references = </C/S>) {}",
+         "the value clips of /C are not read"},
+        {"def Mesh 'M' { token subdivisionScheme = 'catmullClark' }", "not subdivided"},
+        {"def Mesh 'M' { token subdivisionScheme = 'none' }", NULL},
+        {"def Mesh 'M' { rel skel:blendShapeTargets = <b> }", "rest pose"},
+        {"def Skeleton 'S' {}", "rest pose"},
+        {"def Xform 'X' { token model:drawMode = 'cards' }", "draw modes"},
+        {"def ParticleField3DGaussianSplat 'P' {}", "neither loaded nor costed"},
+        {"def PointInstancer 'P' { color3f[] primvars:displayColor = [(1,0,0), (0,1,0)] }",
+         "primvars that vary by instance"},
+        {"def PointInstancer 'P' { int[] protoIndices = [0] }", "name no prototype"},
+        {"def Material 'A' {} def 'G' {" COLLECTED(
+             "c", "A", "[]") " pathExpression collection:c:membershipExpression = '//M*' }",
+         "/G.collection:c: membership expressions"},
+        {"def Cube 'S' { rel material:binding = </S.look> }", "/S.look is not followed"},
+        {PAINTED("", " float inputs:roughness.connect = <../N.outputs:out>\n", "def Shader 'N' {}"),
+         "the nodes that feed roughness"},
+        {PAINTED("", " normal3f inputs:normal.connect = <../T.outputs:rgb>\n",
+                 "def Shader 'T' { asset inputs:file = @a.png@\n"
+                 " float4 inputs:scale = (2,-2,2,1)\n float4 inputs:bias = (-1,1,-1,0) }"),
+         "the bias of the texture for normal"},
+        {PAINTED("", " normal3f inputs:normal.connect = <../T.outputs:rgb>\n",
+                 "def Shader 'T' { asset inputs:file = @a.png@\n"
+                 " float4 inputs:scale = (2,2,2,1)\n float4 inputs:bias = (-1,-1,-1,0) }"),
+         NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        asset *scene = open_prims(cases[i][0]);
+        if (cases[i][1] ? !has_warning(scene, cases[i][1]) : scene->warnings.count != 0)
+            fail_msg("the warnings are wrong for: %s", cases[i][0]);
+    }
+}
+
 static void preview_surface(void **state) {
     (void)state;
     model_write_png("maps/color.png", 4);
@@ -286,6 +406,11 @@ int main(void) {
         MODEL_TEST(shapes),
         MODEL_TEST(transforms_axes_and_units),
         MODEL_TEST(which_binding_wins),
+        MODEL_TEST(collections_reach_into_instances),
+        MODEL_TEST(a_collection_of_an_instance_binds_within_it),
+        MODEL_TEST(collections_are_tried_in_the_order_of_properties),
+        MODEL_TEST(an_animation_block_lets_a_default_through),
+        MODEL_TEST(what_is_not_applied_is_named),
         MODEL_TEST(preview_surface),
         MODEL_TEST(udim_sets_and_named_coordinates),
         MODEL_TEST(materialx_documents),

@@ -37,7 +37,7 @@ static void meshes_and_materials(void **state) {
                  "#usda 1.0\ndef Mesh'M'{point3f[]points=[(0,0,0),(2,0,0),(1,1,0),(2,2,0),(0,2,0),(3,3,3)]\n"
                  "int[]faceVertexCounts=[5,3]\nint[]faceVertexIndices=[0,1,2,3,4,0,1,5]\n"
                  "float2[]primvars:st=[(0,1)](interpolation='uniform')\nint[]primvars:st:indices=[0,0]\n"
-                 "rel material:binding:collection:c=[</M.collection:c>,</X>]\nrel collection:c:includes=</M>\n"
+                 "rel material:binding:collection:c=[</M.collection:c>,</X>]\nrel collection:c:includes=</M/S>\n"
                  "def GeomSubset'S'{int[]indices=[1]\nrel material:binding=</L>}}\n"
                  "def Material'L'{token outputs:surface.connect=<S.outputs:s>\n"
                  "def'S'{asset inputs:normal=@a.png@}}\n"

@@ -68,6 +68,16 @@ static const usd_path *ancestor_at(const usd_path *path, uint32_t length) {
     return path;
 }
 
+// A walk meets the clips of the prims that it visits, but not those above an arc's target.
+static void report_clips(usd_store *store, const usd_graph *graph) {
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const usd_node *node = &graph->nodes.items[i];
+        if (usd_contributes(node) && node->fields >> FIELD_CLIPS & 1)
+            usd_warn(store, BERTH_ACCURACY_INCOMPLETE, "%s: the value clips of %s are not read",
+                     stack_name(node->stack), usd_path_text(store, node->path));
+    }
+}
+
 // Composes each ancestor in turn, from the root or the nearest variant, and then `path`.
 static void compose_target(const usd_composer *composer, const usd_path *path) {
     usd_store *store = composer->store;
@@ -80,6 +90,7 @@ static void compose_target(const usd_composer *composer, const usd_path *path) {
     for (uint32_t length = start->length + 1; length <= path->length && !store->failed; length++) {
         usd_graph parent = *composer->graph;
         *composer->graph = (usd_graph){0};
+        report_clips(store, &parent);
         if (usd_graph_is_instance(store, &parent))
             usd_graph_keep_shared(&parent);
         usd_graph_descend(store, &parent, ancestor_at(path, length)->name, composer->graph);

@@ -23,6 +23,7 @@ enum {
     TYPE_PATH_LIST = 34,
     TYPE_REFERENCE_LIST = 35,
     TYPE_INT64_LIST = 37,
+    TYPE_TOKEN_VECTOR = 41,
     TYPE_SPECIFIER = 42,
     TYPE_SELECTIONS = 45,
     TYPE_TIME_SAMPLES = 46,
@@ -244,6 +245,8 @@ static const usd_value *read_value(crate *crate, uint64_t representation) {
     case TYPE_SELECTIONS:
     case TYPE_STRING_VECTOR:
         return read_items(crate, type, crate_u64(crate->in));
+    case TYPE_TOKEN_VECTOR:
+        return read_items(crate, TYPE_TOKEN, crate_u64(crate->in));
     case TYPE_PAYLOAD:
         return read_items(crate, type, 1);
     case TYPE_TIME_SAMPLES:

@@ -94,8 +94,10 @@ static bool read_poses(usd_stage *stage, const usd_prim *prim, usd_instancer *in
 
 static void add_instances(usd_store *store, const instancer_arrays *arrays,
                           usd_instancer *instancer, usd_group *group) {
+    bool strays = false;
     for (size_t i = 0; i < arrays->count && !store->failed; i++) {
         uint32_t index = arrays->prototypes[i];
+        strays |= index >= instancer->prototype_count;
         const usd_group *prototype =
             index < instancer->prototype_count ? instancer->prototypes[index] : NULL;
         double id = arrays->ids ? arrays->ids[i] : (double)i;
@@ -115,6 +117,9 @@ static void add_instances(usd_store *store, const instancer_arrays *arrays,
         if (arrays->scales)
             memcpy(place->scale, arrays->scales + i * 3, sizeof place->scale);
     }
+    if (strays)
+        usd_warn(store, BERTH_ACCURACY_INCOMPLETE,
+                 "instances whose protoIndices name no prototype are left out");
 }
 
 void usd_read_instancer(usd_stage *stage, const usd_prim *prim, usd_instancer *instancer,

@@ -16,6 +16,7 @@ typedef enum usd_field {
     FIELD_ACTIVE,
     FIELD_INSTANCEABLE,
     FIELD_INACTIVE_IDS,
+    FIELD_PROPERTY_ORDER,
     FIELD_DEFAULT,
     FIELD_FIRST_SAMPLE,
     FIELD_TARGETS, // a relationship's, or an attribute's connections
@@ -25,7 +26,8 @@ typedef enum usd_field {
     FIELD_DEFAULT_PRIM,
     FIELD_UP_AXIS,
     FIELD_METERS_PER_UNIT,
-    FIELD_CLIPS, // these two are noticed, but not read
+    FIELD_CLIPS, // these three are noticed, but not read
+    FIELD_SPLINE,
     FIELD_RELOCATES,
     FIELD_IGNORED,
 } usd_field;

@@ -137,6 +137,34 @@ static void read_alpha(usd_network *network, const usd_prim *shader, const input
         material->alpha_cutoff = number_to_float(threshold);
 }
 
+// Whether a texture's texels are taken as glTF takes them: as they are, or for normals from -1
+// to 1.
+static bool has_usual_range(usd_stage *stage, const usd_prim *texture, input_kind kind) {
+    const double *scale = usd_value_numbers(usd_follow(stage, texture, "inputs:scale").value, 4);
+    const double *bias = usd_value_numbers(usd_follow(stage, texture, "inputs:bias").value, 4);
+    bool usual = true;
+    for (int i = 0; bias && i < (kind == INPUT_OPACITY ? 4 : 3); i++)
+        usual &= kind == INPUT_NORMAL ? bias[i] == -1 && scale && scale[i] == 2 : bias[i] == 0;
+    return usual;
+}
+
+static void warn_of_lost_inputs(usd_network *network, const input known[INPUT_OTHER]) {
+    usd_stage *stage = network->stage;
+    for (input_kind kind = 0; kind < INPUT_OTHER; kind++) {
+        const input *given = &known[kind];
+        if (!given->feed.shader || (kind == INPUT_BASE_COLOR && network->primvars.color))
+            continue;
+        if (!given->slot_count)
+            usd_warn(stage->store, BERTH_ACCURACY_EXACT,
+                     "material %s: the nodes that feed %s are not evaluated",
+                     network->draft.material.name, given->name);
+        else if (!has_usual_range(stage, given->feed.shader, kind))
+            usd_warn(stage->store, BERTH_ACCURACY_EXACT,
+                     "material %s: the bias of the texture for %s is not applied",
+                     network->draft.material.name, given->name);
+    }
+}
+
 static void read_surface(usd_network *network, const usd_prim *shader) {
     usd_stage *stage = network->stage;
     berth_material *material = &network->draft.material;
@@ -161,6 +189,7 @@ static void read_surface(usd_network *network, const usd_prim *shader) {
     read_finish(network, &known[INPUT_METALLIC], &known[INPUT_ROUGHNESS]);
     read_alpha(network, shader, &known[INPUT_OPACITY], color);
     drop_spare_slots(&network->draft);
+    warn_of_lost_inputs(network, known);
 }
 
 // The universal surface is drawn if there is one. Other renderers' outputs add their textures.

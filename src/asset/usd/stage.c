@@ -249,29 +249,35 @@ usd_names usd_property_names(usd_stage *stage, const usd_prim *prim, const char 
     return list_names(stage->store, prim, prefix);
 }
 
-// The first opinion on either field, strongest first.
-static const usd_value *strongest(usd_stage *stage, const usd_prim *prim, const char *name,
-                                  usd_field field, usd_field other) {
+// The strongest spec of the property that has any of `fields`, which has a bit for each.
+static const usd_spec *strongest(usd_stage *stage, const usd_prim *prim, const char *name,
+                                 uint32_t fields) {
     const char *known = usd_known_name(stage->store, name);
     usd_spend(stage->store, prim->specs.count / USD_VISITS_PER_STEP);
     for (size_t i = 0; known && i < prim->specs.count; i++) {
         const usd_spec *spec = usd_find_property(stage->store, prim->specs.items[i].spec, known);
-        if (spec && spec->fields & (1U << field | 1U << other))
-            return usd_field_of(spec, spec->fields >> field & 1 ? field : other);
+        if (spec && spec->fields & fields)
+            return spec;
     }
     return NULL;
 }
 
 const usd_value *usd_property_field(usd_stage *stage, const usd_prim *prim, const char *name,
                                     usd_field field) {
-    return strongest(stage, prim, name, field, field);
+    return usd_field_of(strongest(stage, prim, name, 1U << field), field);
 }
 
 const usd_value *usd_attribute(usd_stage *stage, const usd_prim *prim, const char *name) {
-    const usd_value *timed = strongest(stage, prim, name, FIELD_FIRST_SAMPLE, FIELD_DEFAULT);
-    const usd_value *value = timed ? usd_property_field(stage, prim, name, FIELD_DEFAULT) : NULL;
+    const usd_spec *spec = strongest(
+        stage, prim, name, 1U << FIELD_DEFAULT | 1U << FIELD_FIRST_SAMPLE | 1U << FIELD_SPLINE);
+    const usd_value *value = usd_field_of(spec, FIELD_DEFAULT);
+    if (spec && !value)
+        value = usd_property_field(stage, prim, name, FIELD_DEFAULT);
     if (!value || value->storage == VALUE_BLOCKED)
-        value = timed;
+        value = usd_field_of(spec, FIELD_FIRST_SAMPLE);
+    if (!value && usd_field_of(spec, FIELD_SPLINE))
+        usd_warn(stage->store, BERTH_ACCURACY_INCOMPLETE, "%s.%s: splines are not evaluated",
+                 usd_path_text(stage->store, prim->path), name);
     return value && value->storage != VALUE_BLOCKED ? value : NULL;
 }
 

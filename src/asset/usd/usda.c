@@ -167,8 +167,10 @@ static usd_value *parse_numbers(parser *parse, value_shape shape) {
 }
 
 static usd_value *parse_value(parser *parse, value_shape shape) {
-    if (accept_word(parse, "None") || accept_word(parse, "AnimationBlock"))
+    if (accept_word(parse, "None"))
         return usd_alloc(parse->store, sizeof(usd_value));
+    if (accept_word(parse, "AnimationBlock")) // it lets weaker defaults through
+        return NULL;
     if (accept_word(parse, "edit") || at(parse, '{')) {
         if (at(parse, '['))
             usd_warn(parse->store, BERTH_ACCURACY_INCOMPLETE, "%s: array edits are not applied",
@@ -298,6 +300,8 @@ static void parse_property(parser *parse, usd_spec *prim, usd_edit edit) {
     bool relationship = usd_is(type, "rel");
     if (!relationship)
         usd_set_name(parse->store, spec, FIELD_TYPE, type);
+    if (usd_is(suffix, ".spline"))
+        usd_set_name(parse->store, spec, FIELD_SPLINE, "");
     if (accept(parse, '=')) {
         if (relationship ? !*suffix : usd_is(suffix, ".connect"))
             set_edit(parse, spec, FIELD_TARGETS, edit, parse_value(parse, (value_shape){0}));
@@ -350,9 +354,12 @@ static void parse_statement(parser *parse, usd_spec *prim) {
         parse_variant_set(parse);
     } else {
         usd_edit edit = parse_edit(parse);
-        if (edit == EDIT_REORDER &&
-            (accept_word(parse, "nameChildren") || accept_word(parse, "properties") ||
-             accept_word(parse, "rootPrims"))) {
+        if (edit == EDIT_REORDER && accept_word(parse, "properties")) {
+            expect(parse, '=');
+            usd_set_field(parse->store, prim, FIELD_PROPERTY_ORDER,
+                          parse_value(parse, (value_shape){0}));
+        } else if (edit == EDIT_REORDER &&
+                   (accept_word(parse, "nameChildren") || accept_word(parse, "rootPrims"))) {
             expect(parse, '=');
             skip_value(parse);
         } else if (parse->prim->parent) {

@@ -1,12 +1,11 @@
 #include "asset/usd/walk.h"
 
 #include "asset/usd/binding.h"
+#include "asset/usd/gaps.h"
 #include "asset/usd/geometry.h"
 #include "asset/usd/group.h"
 #include "asset/usd/material.h"
 #include "base/arith.h"
-
-#include <string.h>
 
 typedef struct walk {
     usd_stage *stage;
@@ -41,6 +40,7 @@ typedef struct group_key {
     usd_rule rules[PURPOSE_COUNT];
     looks looks;
     uint64_t with_prim; // else its children alone
+    uint64_t digest;    // in place of `rules`, if a collection tells the descendants apart
 } group_key;
 
 static void visit(walk *walk, const usd_prim *prim, const inherited *outer);
@@ -195,7 +195,9 @@ static const usd_group *group_of(walk *walk, const usd_prim *prim, bool with_pri
                                  const usd_path *instance, const inherited *state) {
     usd_store *store = walk->store;
     group_key key = {.prim = prim, .looks = state->looks, .with_prim = with_prim};
-    usd_settle_rules(&walk->bindings, state->binder, instance, key.rules);
+    key.digest = usd_digest_rules(&walk->bindings, state->binder, instance);
+    if (!key.digest)
+        usd_settle_rules(&walk->bindings, state->binder, instance, key.rules);
     map_value *slot = usd_slot(store, &walk->groups, &key, sizeof key);
     if (!slot)
         return NULL;
@@ -209,8 +211,9 @@ static const usd_group *group_of(walk *walk, const usd_prim *prim, bool with_pri
     if (!group || !usd_push(store, &walk->all_groups, group))
         return NULL;
     slot->pointer = group;
-    inherited inner = {
-        group, {AFFINE_IDENTITY}, &(usd_binder){NULL, key.rules, PURPOSE_COUNT}, key.looks};
+    usd_binder settled = {NULL, key.rules, PURPOSE_COUNT};
+    usd_binder unsettled = {state->binder, .prototype = prim->path, instance};
+    inherited inner = {group, {AFFINE_IDENTITY}, key.digest ? &unsettled : &settled, key.looks};
     if (with_prim)
         visit(walk, prim, &inner);
     else
@@ -261,25 +264,6 @@ static void visit_instancer(walk *walk, const usd_prim *prim, const inherited *s
     array_free(store->host, &targets);
 }
 
-static void warn_of_gaps(walk *walk, const usd_prim *prim) {
-    static const char *const undrawn[] = {
-        "BasisCurves", "HermiteCurves", "NurbsCurves", "NurbsPatch",
-        "Points",      "TetMesh",       "Volume",      "GenerativeProcedural"};
-    for (size_t i = 0; i < COUNT_OF(undrawn); i++)
-        if (usd_is(undrawn[i], prim->type))
-            usd_warn(walk->store, BERTH_ACCURACY_EXACT, "%s prims are neither loaded nor costed",
-                     prim->type);
-    if (strstr(prim->type, "Light") && usd_attribute_name(walk->stage, prim, "inputs:texture:file"))
-        usd_warn(walk->store, BERTH_ACCURACY_EXACT,
-                 "the images of lights are neither loaded nor costed");
-    if (usd_prim_field(prim, FIELD_CLIPS))
-        usd_warn(walk->store, BERTH_ACCURACY_INCOMPLETE, "%s: value clips are not read",
-                 usd_path_text(walk->store, prim->path));
-    if (usd_prim_field(prim, FIELD_RELOCATES))
-        usd_warn(walk->store, BERTH_ACCURACY_INCOMPLETE, "%s: relocates are not applied",
-                 usd_path_text(walk->store, prim->path));
-}
-
 static void visit_descendants(walk *walk, const usd_prim *prim, const inherited *state) {
     if (!prim->prototype) {
         visit_children(walk, prim, state);
@@ -303,7 +287,7 @@ static void visit(walk *walk, const usd_prim *prim, const inherited *outer) {
     if (walk->store->failed || usd_is(prim->type, "Material") || usd_is(prim->type, "GeomSubset"))
         return;
     walk->depth++;
-    warn_of_gaps(walk, prim);
+    usd_warn_of_gaps(walk->stage, prim);
     usd_binder binder;
     inherited state = enter(walk, prim, outer, &binder);
     usd_group unplaced = {0};
@@ -342,6 +326,7 @@ void usd_walk(usd_stage *stage, usd_recipes *recipes) {
     array_free(store->host, &walk.all_groups);
     array_free(store->host, &scene.members);
     map_free(store->host, &walk.bindings.members);
+    map_free(store->host, &walk.bindings.below);
     map_free(store->host, &walk.counted);
     map_free(store->host, &walk.groups);
 }

@@ -116,7 +116,9 @@ class Description:
         sizes = value_of(mesh.GetFaceVertexCountsAttr()) or []
         corners = iter(value_of(mesh.GetFaceVertexIndicesAttr()) or [])
         faces = {number: list(itertools.islice(corners, size)) for number, size in enumerate(sizes)}
-        self.distinct[identity_of(mesh.GetPrim())] = len(points), sum(sizes) - 2 * len(sizes)
+        faces = {number: face for number, face in faces.items() if len(face) > 2}
+        triangles = sum(len(face) - 2 for face in faces.values())
+        self.distinct[identity_of(mesh.GetPrim())] = len(points), triangles
         self.instances += placed
         parts = [(child, [faces.pop(face) for face in value_of(child.GetAttribute("indices"))
                           if face in faces])

@@ -27,6 +27,7 @@ class Scene:
 
     def __init__(self, seed):
         self.random = random.Random(seed)
+        self.extra = random.Random(-seed - 1)  # for details that leave the rest as it is
         self.names = [f"layer{number}.usd" for number in range(self.random.randint(2, 4))]
         self.density = self.random.uniform(0.3, 0.9)
         self.written = {}  # the paths of each finished layer's prims
@@ -187,13 +188,30 @@ class Scene:
             here = "/" + "/".join(path)
             return [f"rel material:binding:collection:set = [<{here}.collection:set>, {material}]"
                     + strength, f"rel collection:set:includes = <{here}>"]
-        return []
+        return self.collection_of_descendants(path) if self.extra.random() < 0.15 else []
+
+    def collection_of_descendants(self, path):
+        here = "/" + "/".join(path)
+
+        def members(least):
+            return listed(sorted({
+                "<" + "/".join([here, *self.extra.choices(CHILDREN, k=depth)]) + ">"
+                for depth in self.extra.choices([0, 1, 1, 2], k=self.extra.randint(least, 3))}))
+        rule = self.extra.choice(["expandPrims", "expandPrims", "explicitOnly"])
+        return [f"rel material:binding:collection:set = [<{here}.collection:set>, "
+                f"</{path[0]}/{self.extra.choice(MATERIALS)}>]",
+                f'uniform token collection:set:expansionRule = "{rule}"',
+                f"rel collection:set:includes = {members(1)}",
+                f"rel collection:set:excludes = {members(0)}"]
 
     def mesh(self, path):
         points = self.random.choice([5, 9, 40])
         sizes = [self.random.choice([3, 4, 4, 5])
                  for _ in range(self.random.choice([LEAST_FACES, 6, 25]))]
         corners = [point for size in sizes for point in self.random.sample(range(points), size)]
+        if self.extra.random() < 0.1:
+            sizes += [0, 1, 2]
+            corners += [0, 0, 1]
         lines = [f"int[] faceVertexCounts = {sizes}", f"int[] faceVertexIndices = {corners}",
                  f"point3f[] points = {listed(self.numbers(3) for _ in range(points))}"]
         if self.chance(0.4):
