@@ -1,4 +1,5 @@
-berth_sources(affine.c asset.c buffer.c importer.c importers.c layout.c number.c runs.c)
+berth_sources(affine.c asset.c buffer.c importer.c importers.c layout.c number.c runs.c
+              shared.c)
 # What the importers of polygon formats share.
 berth_sources(draft.c file_name.c polygons.c triangulate.c window.c)
 # At -O2 GCC leaves loops of unknown length scalar.

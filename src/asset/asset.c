@@ -78,7 +78,7 @@ asset *asset_open(berth_files *files, source *source, const asset_options *optio
                   berth_error *error) {
     const berth_host *host = files_host(files);
     berth_error cause = {0};
-    asset *asset = mem_alloc(host, sizeof *asset);
+    asset *asset = mem_alloc(host, sizeof *asset + sizeof(shared_blocks));
     if (asset) {
         *asset = (struct asset){.host = host,
                                 .files = files,
@@ -86,11 +86,14 @@ asset *asset_open(berth_files *files, source *source, const asset_options *optio
                                 .options = *options,
                                 .importer = options->importer,
                                 .file_bytes = source_size(source),
-                                .arena.host = host};
+                                .arena.host = host,
+                                .shared = (shared_blocks *)(asset + 1)};
+        shared_init(asset->shared, host);
         if ((asset->importer || choose_importer(asset, &cause)) &&
             asset->importer->index(asset, &cause) && layout_buffers(asset, &cause) &&
             warn_of_target(asset, &cause)) {
             forget_seen(asset);
+            shared_trim(asset->shared);
             asset->options.variants = NULL;
             asset->options.variant_count = 0;
             return asset;
@@ -106,15 +109,11 @@ asset *asset_open(berth_files *files, source *source, const asset_options *optio
     return NULL;
 }
 
-void asset_trim(asset *asset) {
-    if (asset->importer->trim)
-        asset->importer->trim(asset);
-}
-
 void asset_close(asset *asset) {
     if (!asset)
         return;
     const berth_host *host = asset->host;
+    shared_destroy(asset->shared);
     if (asset->importer && asset->importer->close)
         asset->importer->close(asset);
     for (size_t i = 0; i < asset->images.count; i++)

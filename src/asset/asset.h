@@ -1,7 +1,8 @@
 // The format-neutral index of an asset: structure and headers, but no vertex and no pixel.
-// Immutable once open, so any number of threads may decode from it.
+// Immutable once open, but for `shared`, so any number of threads may decode from it.
 #pragma once
 
+#include "asset/shared.h"
 #include "base/array.h"
 #include "base/map.h"
 #include "cost/band.h"
@@ -125,16 +126,13 @@ typedef struct asset {
 
     const struct importer *importer;
     void *importer_state;
-    _Atomic uint64_t kept_bytes; // that asset_trim would free, once no producer uses them
+    shared_blocks *shared;
 } asset;
 
 // Picks the importer by content. Errors name the file.
 asset *asset_open(berth_files *files, source *source, const asset_options *options,
                   berth_error *error);
 void asset_close(asset *asset); // takes NULL
-
-// Lets go of what can be rebuilt, such as a decoded meshopt view. Safe beside running producers.
-void asset_trim(asset *asset);
 
 // The bytes from one element of a stream to the next.
 uint32_t asset_stream_stride(const asset_stream *stream);

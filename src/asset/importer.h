@@ -28,7 +28,6 @@ typedef struct importer {
     // Sets format, counts and importer_state, and adds the rest through the calls below.
     bool (*index)(asset *asset, berth_error *error);
     void (*close)(asset *asset); // also after a failed index
-    void (*trim)(asset *asset);  // optional
 
     // For meshes that are decoded whole. Called from many threads at once.
     uint64_t (*mesh_scratch_bytes)(const asset *asset, const asset_mesh *mesh); // beside `out`

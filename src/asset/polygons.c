@@ -8,11 +8,14 @@
 #include <string.h>
 
 #define NO_VERTEX UINT32_MAX
+#define SPARSE_POINTS \
+    16 // for each corner, past which a table of the points costs more than it saves
 
 typedef struct builder {
     const polygons *mesh;
     decoded_mesh *out;
     uint32_t most_vertices;
+    bool by_point;
     uint32_t *first_vertex; // by point: the first vertex made from it
     uint32_t *table;        // the later ones, by hash
     uint64_t table_size;
@@ -40,30 +43,40 @@ uint64_t polygons_scratch_bytes(uint64_t points, uint64_t corners, uint64_t larg
            largest_face * (sizeof(uint32_t) + sizeof(outline_corner)) + 4 * MEM_OVERHEAD;
 }
 
-static bool is_taken(const polygons *mesh, uint32_t face) {
-    return (!mesh->face_parts || mesh->face_parts[face] == mesh->part) &&
-           polygon_index_count(mesh->topology, mesh->face_sizes[face]);
+// The face at a position among those that are taken, where those before it have so many corners.
+static polygon_face face_at(const polygons *mesh, uint32_t position, uint32_t corners_before) {
+    return mesh->taken ? mesh->taken[position] : (polygon_face){position, corners_before};
 }
 
-static bool add_up(const polygons *mesh, totals *sum, berth_error *error) {
-    uint64_t corners = 0;
-    for (uint32_t face = 0; face < mesh->face_count; face++) {
-        uint32_t size = mesh->face_sizes[face];
-        corners += size;
-        if (is_taken(mesh, face)) {
-            sum->corners += size;
-            sum->indices += polygon_index_count(mesh->topology, size);
-            sum->largest_face = MAX(sum->largest_face, size);
-        }
-    }
-    if (corners != mesh->corner_count || sum->indices > UINT32_MAX)
-        return fail(error, BERTH_ERROR_CORRUPT, "its faces have %llu corners, but %u are listed",
-                    (unsigned long long)corners, mesh->corner_count);
-    for (uint32_t corner = 0; corner < mesh->corner_count; corner++)
+static bool check_points(const polygons *mesh, uint32_t first, uint32_t count, berth_error *error) {
+    if (!range_within(first, count, mesh->corner_count))
+        return fail(error, BERTH_ERROR_CORRUPT, "its faces have more than the %u corners listed",
+                    mesh->corner_count);
+    for (uint32_t corner = first; corner < first + count; corner++)
         if (mesh->corner_points[corner] >= mesh->channels[0].value_count)
             return fail(error, BERTH_ERROR_CORRUPT, "a face uses point %d of %u",
                         (int32_t)mesh->corner_points[corner], mesh->channels[0].value_count);
     return true;
+}
+
+static bool add_up(const polygons *mesh, totals *sum, berth_error *error) {
+    uint64_t corners = 0;
+    for (uint32_t i = 0; i < mesh->face_count; i++) {
+        uint32_t size = mesh->face_sizes[face_at(mesh, i, 0).number];
+        uint64_t indices = polygon_index_count(mesh->topology, size);
+        if (mesh->taken && !check_points(mesh, mesh->taken[i].first_corner, size, error))
+            return false;
+        corners += size;
+        if (indices) {
+            sum->corners += size;
+            sum->indices += indices;
+            sum->largest_face = MAX(sum->largest_face, size);
+        }
+    }
+    if ((!mesh->taken && corners != mesh->corner_count) || sum->indices > UINT32_MAX)
+        return fail(error, BERTH_ERROR_CORRUPT, "its faces have %llu corners, but %u are listed",
+                    (unsigned long long)corners, mesh->corner_count);
+    return mesh->taken || check_points(mesh, 0, mesh->corner_count, error);
 }
 
 // `place` gives the number of the point, corner, face and mesh, by polygon_rate.
@@ -114,8 +127,8 @@ static bool equals(const builder *build, uint32_t number, const vertex *other) {
 static uint32_t weld(builder *build, const uint32_t place[4]) {
     vertex corner;
     fetch(build->mesh, place, &corner);
-    uint32_t *slot = &build->first_vertex[place[RATE_POINT]];
-    if (build->mesh->points_repeat || (*slot != NO_VERTEX && !equals(build, *slot, &corner))) {
+    uint32_t *slot = build->by_point ? &build->first_vertex[place[RATE_POINT]] : NULL;
+    if (!slot || (*slot != NO_VERTEX && !equals(build, *slot, &corner))) {
         uint64_t hash = hash_bytes(&corner, build->mesh->channel_count * sizeof corner.values[0]);
         slot = &build->table[hash % build->table_size];
         while (*slot != NO_VERTEX && !equals(build, *slot, &corner))
@@ -147,14 +160,16 @@ static bool emit_faces(builder *build) {
         if (append(build, &fresh) == NO_VERTEX)
             return false;
     }
-    for (uint32_t face = 0, first = 0; face < mesh->face_count; first += mesh->face_sizes[face++]) {
-        if (!is_taken(mesh, face))
+    for (uint32_t at = 0, corners = 0, size; at < mesh->face_count; at++, corners += size) {
+        polygon_face face = face_at(mesh, at, corners);
+        size = mesh->face_sizes[face.number];
+        if (!polygon_index_count(mesh->topology, size))
             continue;
-        uint32_t size = mesh->face_sizes[face];
         for (uint32_t i = 0; i < size; i++) {
-            uint32_t corner = first + (mesh->clockwise && i ? size - i : i);
+            uint32_t corner = face.first_corner + (mesh->clockwise && i ? size - i : i);
             uint32_t point = mesh->corner_points[corner];
-            build->face[i] = mesh->weld ? weld(build, (uint32_t[4]){point, corner, face}) : point;
+            build->face[i] =
+                mesh->weld ? weld(build, (uint32_t[4]){point, corner, face.number}) : point;
             if (build->face[i] == NO_VERTEX)
                 return false;
         }
@@ -181,7 +196,10 @@ bool polygons_decode(const berth_host *host, const polygons *mesh, uint32_t most
         .face = mem_alloc(host, (uint64_t)sum.largest_face * sizeof *build.face),
         .room = mem_alloc(host, (uint64_t)sum.largest_face * sizeof *build.room),
     };
-    build.first_vertex = empty_slots(host, mesh->weld ? mesh->channels[0].value_count : 0);
+    // A small part of a large mesh must not pay for all of its points.
+    uint32_t points = mesh->channels[0].value_count;
+    build.by_point = mesh->weld && !mesh->points_repeat && points / SPARSE_POINTS <= sum.corners;
+    build.first_vertex = empty_slots(host, build.by_point ? points : 0);
     build.table = empty_slots(host, build.table_size);
     out->vertex_count = out->index_count = 0;
     out->indices = mem_alloc(host, sum.indices * sizeof *out->indices);

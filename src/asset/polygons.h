@@ -31,13 +31,16 @@ static inline uint32_t polygon_decoded_width(const polygon_channel *channel) {
                                                         : 3;
 }
 
+typedef struct polygon_face {
+    uint32_t number, first_corner;
+} polygon_face;
+
 typedef struct polygons {
     berth_topology topology; // triangles from polygons, lines from polylines, or points
     const uint32_t *face_sizes;
     const uint32_t *corner_points;
     uint32_t face_count, corner_count;
-    const uint32_t *face_parts; // optional: only the faces whose entry is `part` are taken
-    uint32_t part;
+    const polygon_face *taken; // optional: only these faces, and `face_count` is their number
     bool clockwise;
     // In the order of decoded_mesh.vertices. The first holds the points.
     polygon_channel channels[3 + POLYGON_UV_SETS];

@@ -374,14 +374,14 @@ void stream_update(stream_planner *planner, stream_conditions conditions) {
         next_phase(planner);
 }
 
-// While anything loads, the scene that keeps most is spared: one view larger than the limit would
-// otherwise be decoded again for each of its meshes.
+// While anything loads, the scene that keeps most is spared: a block larger than the limit would
+// otherwise be decoded again for each mesh that shares it.
 bool stream_limit_kept(stream_planner *planner) {
     uint64_t total = 0, most = 0;
     const stream_scene *spared = NULL;
     LIST_FOR_EACH (node, &planner->scenes) {
         const stream_scene *scene = CONTAINER_OF(node, stream_scene, node);
-        uint64_t kept = scene->asset->kept_bytes;
+        uint64_t kept = scene->asset->shared->held_bytes;
         total += kept;
         if (kept > most && !list_empty(&planner->engine->loads)) {
             most = kept;
@@ -392,7 +392,7 @@ bool stream_limit_kept(stream_planner *planner) {
         return false;
     LIST_FOR_EACH (node, &planner->scenes) {
         stream_scene *scene = CONTAINER_OF(node, stream_scene, node);
-        if (scene != spared && scene->asset->kept_bytes)
+        if (scene != spared && scene->asset->shared->held_bytes)
             scene_trim(planner->engine, scene);
     }
     return true;

@@ -239,7 +239,7 @@ void scene_release(engine *engine, stream_scene *scene) {
 }
 
 static void run_trim(task *task) {
-    asset_trim(CONTAINER_OF(task, stream_scene, trimming)->asset);
+    shared_trim(CONTAINER_OF(task, stream_scene, trimming)->asset->shared);
 }
 
 static void trim_done(task *task) {

@@ -267,7 +267,7 @@ static void a_shared_meshopt_view_is_decoded_once(void **state) {
     buffer_facts facts;
     free(must_drain(asset, 5, 256, &facts));
     assert_true(opened->memory.live_bytes > idle);
-    asset_trim(opened->asset);
+    shared_trim(opened->asset->shared);
     assert_int_equal(opened->memory.live_bytes, idle);
 }
 
@@ -449,7 +449,7 @@ static int check_corpus_file(const char *path, const struct stat *status, int ty
     for (uint32_t i = 0; i < asset->buffers.count; i++) {
         const asset_mesh *mesh = &asset->meshes.items[asset->buffers.items[i].first_mesh];
         buffer_facts facts;
-        asset_trim(opened->asset);
+        shared_trim(opened->asset->shared);
         heap_watch();
         uint8_t *bytes = must_drain(asset, i, 100000, &facts);
         // A whole mesh peaks while it is opened, before the test has a copy and a band of its own.

@@ -21,7 +21,7 @@ static void load_all(void *argument) {
         wrong_meshes += !bytes || *(float *)bytes != (float)m;
         free(bytes);
         if (m % 16 == 0)
-            asset_trim(asset);
+            shared_trim(asset->shared);
     }
 }
 

@@ -1,5 +1,6 @@
 // The text, crate and package forms of a layer, and the limits on what they may ask for.
 #include "fixtures.h"
+#include "support/drain.h"
 
 #include "asset/usd/value.h"
 #include "source/fixtures.h"
@@ -214,11 +215,24 @@ static const char *write_divided_mesh(int faces, int subsets) {
     return path;
 }
 
-static void subsets_pay_for_reading_their_whole_mesh(void **state) {
+static void subsets_read_their_mesh_once_between_them(void **state) {
     (void)state;
-    assert_int_equal(model_open(write_divided_mesh(50000, 1000))->meshes.count, 1001);
-    model_refused(write_divided_mesh(50000, 5000), BERTH_ERROR_LIMIT,
-                  "expands to more than 2048 times");
+    const size_t faces = 50000, subsets = 5000;
+    asset *scene = model_open(write_divided_mesh((int)faces, (int)subsets));
+    assert_int_equal(scene->buffers.count, subsets + 1);
+    watched_allocator *memory = model_allocator();
+    size_t idle = memory->live_bytes;
+    for (uint32_t i = 0; i <= subsets; i++) {
+        size_t before = memory->peak_bytes = memory->live_bytes;
+        berth_error error;
+        buffer_facts facts;
+        uint8_t *bytes = drain_buffer(scene, i, 4096, &facts, &error);
+        require_ok(bytes, error);
+        free(bytes);
+        assert_int_equal(facts.index_count, i < subsets ? 3 : (faces - subsets) * 3);
+        assert_int_equal(memory->peak_bytes - before > faces, i == 0 || i == subsets);
+    }
+    assert_int_equal(memory->live_bytes, idle);
 }
 
 static void a_count_past_the_ratio(void **state) {
@@ -242,7 +256,7 @@ int main(void) {
         MODEL_TEST(bad_text_names_the_line),
         MODEL_TEST(large_arrays_are_only_located),
         MODEL_TEST(limits),
-        MODEL_TEST(subsets_pay_for_reading_their_whole_mesh),
+        MODEL_TEST(subsets_read_their_mesh_once_between_them),
         MODEL_TEST(a_count_past_the_ratio),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -65,7 +65,7 @@ bool gltf_check_view(gltf *document, uint32_t index, uint64_t offset, uint64_t s
     if (view->meshopt && !check_compressed(document, index, error))
         return false;
     if (view->meshopt)
-        view->meshopt->users++;
+        view->meshopt->decoded.users++;
     else if (!check_span(document, &view->span, index, error))
         return false;
     return range_within(offset, size, view->span.length) ||

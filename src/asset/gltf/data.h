@@ -64,7 +64,6 @@ bool gltf_check_meshopt(gltf *document, gltf_meshopt *meshopt, berth_error *erro
 // A compressed view is decoded once for all its users, and kept until each has been served.
 const uint8_t *gltf_pin_meshopt(gltf_input *input, gltf_meshopt *meshopt, berth_error *error);
 void gltf_unpin_meshopt(gltf *document, gltf_meshopt *meshopt);
-void gltf_trim_meshopt(gltf *document);
 
 // An attribute's id in a primitive's Draco data, or ASSET_NONE.
 uint32_t gltf_draco_id(const gltf *document, const gltf_primitive *primitive,

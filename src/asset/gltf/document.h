@@ -3,7 +3,6 @@
 
 #include "asset/gltf/json.h"
 #include "asset/importer.h"
-#include "os/thread.h"
 
 // A run of another of the document's arrays.
 typedef struct gltf_range {
@@ -49,10 +48,7 @@ typedef struct gltf_meshopt {
     bool khronos; // the later extension, which allows a newer bitstream
     bool checked;
     const char *obstacle; // why this build cannot decode it
-    uint32_t users;       // the streams that read from it
-    // The decoded view, shared under gltf.lock.
-    uint8_t *decoded;
-    uint32_t pins, served;
+    shared_block decoded; // its users are the streams that read from it
 } gltf_meshopt;
 
 typedef struct gltf_view {
@@ -164,7 +160,6 @@ typedef struct gltf {
     asset *asset;
     const berth_host *host;
     arena arena;
-    os_mutex lock;
     ARRAY(gltf_buffer) buffers;
     ARRAY(gltf_view) views;
     ARRAY(gltf_accessor) accessors;

@@ -153,7 +153,6 @@ static bool index_gltf(asset *asset, berth_error *error) {
                        .arena.host = host,
                        .passing.host = host,
                        .scene = ASSET_NONE};
-    os_mutex_init(&document->lock);
     asset->importer_state = document;
 
     container parts;
@@ -165,19 +164,13 @@ static bool index_gltf(asset *asset, berth_error *error) {
                    gltf_add_meshes(document, error) && gltf_add_materials(document, error) &&
                    gltf_place_meshes(document, error);
     free_passing(document);
-    gltf_trim_meshopt(document);
     return indexed;
-}
-
-static void trim(asset *asset) {
-    gltf_trim_meshopt(asset->importer_state);
 }
 
 static void close_gltf(asset *asset) {
     gltf *document = asset->importer_state;
     if (!document)
         return;
-    gltf_trim_meshopt(document);
     for (size_t i = 0; i < document->buffers.count; i++)
         source_release(document->buffers.items[i].source);
     array_free(asset->host, &document->buffers);
@@ -186,7 +179,6 @@ static void close_gltf(asset *asset) {
     array_free(asset->host, &document->primitives);
     array_free(asset->host, &document->attributes);
     arena_free(&document->arena);
-    os_mutex_destroy(&document->lock);
     mem_free(asset->host, document);
 }
 
@@ -194,7 +186,6 @@ const importer gltf_importer = {
     .recognise = recognise,
     .index = index_gltf,
     .close = close_gltf,
-    .trim = trim,
     .mesh_scratch_bytes = gltf_draco_scratch_bytes,
     .decode_mesh = gltf_decode_draco,
     .reader_scratch_bytes = gltf_reader_scratch_bytes,

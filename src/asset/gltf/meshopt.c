@@ -107,49 +107,14 @@ static uint8_t *decode(gltf_input *input, const gltf_meshopt *meshopt, berth_err
     return NULL;
 }
 
-// Pins the shared copy if there is one. Otherwise `fresh`, if given, becomes it.
-static uint8_t *pin(gltf *document, gltf_meshopt *meshopt, uint8_t *fresh) {
-    os_mutex_lock(&document->lock);
-    if (fresh && !meshopt->decoded)
-        document->asset->kept_bytes += decoded_bytes(meshopt);
-    uint8_t *shared = meshopt->decoded = OR_DEFAULT(meshopt->decoded, fresh);
-    meshopt->pins += shared != NULL;
-    os_mutex_unlock(&document->lock);
-    return shared;
-}
-
-// Two threads may decode the same view at once, so that neither waits for the other.
 const uint8_t *gltf_pin_meshopt(gltf_input *input, gltf_meshopt *meshopt, berth_error *error) {
-    uint8_t *shared = pin(input->document, meshopt, NULL);
-    uint8_t *fresh = shared ? NULL : decode(input, meshopt, error);
-    if (fresh)
-        shared = pin(input->document, meshopt, fresh);
-    if (fresh != shared)
-        mem_free(input->document->host, fresh);
-    return shared;
-}
-
-static void drop_if_idle(const gltf *document, gltf_meshopt *meshopt) {
-    if (meshopt->pins || !meshopt->decoded)
-        return;
-    document->asset->kept_bytes -= decoded_bytes(meshopt);
-    mem_free(document->host, meshopt->decoded);
-    meshopt->decoded = NULL;
-    meshopt->served = 0;
+    shared_blocks *shared = input->document->asset->shared;
+    const uint8_t *bytes = shared_pin(shared, &meshopt->decoded);
+    return bytes ? bytes
+                 : shared_offer(shared, &meshopt->decoded, decode(input, meshopt, error),
+                                decoded_bytes(meshopt));
 }
 
 void gltf_unpin_meshopt(gltf *document, gltf_meshopt *meshopt) {
-    os_mutex_lock(&document->lock);
-    meshopt->pins--;
-    if (++meshopt->served >= meshopt->users)
-        drop_if_idle(document, meshopt);
-    os_mutex_unlock(&document->lock);
-}
-
-void gltf_trim_meshopt(gltf *document) {
-    os_mutex_lock(&document->lock);
-    for (size_t i = 0; i < document->views.count; i++)
-        if (document->views.items[i].meshopt)
-            drop_if_idle(document, document->views.items[i].meshopt);
-    os_mutex_unlock(&document->lock);
+    shared_unpin(document->asset->shared, &meshopt->decoded);
 }

@@ -23,10 +23,10 @@ static const usd_value *keep(usd_geometry *geometry, const usd_value *value) {
     usd_store *store = geometry->stage->store;
     map_value *slot = value ? usd_pair_slot(store, &geometry->kept, value, NULL) : NULL;
     if (slot && !slot->pointer) {
-        usd_value copy = *value;
+        usd_lasting_value copy = {*value};
         if (value->storage == VALUE_HELD)
-            copy.numbers = lasting_copy(store, value->numbers,
-                                        (uint64_t)value->count * value->width * sizeof(double));
+            copy.value.numbers = lasting_copy(
+                store, value->numbers, (uint64_t)value->count * value->width * sizeof(double));
         slot->pointer = lasting_copy(store, &copy, sizeof copy);
     }
     return slot ? slot->pointer : NULL;
@@ -78,7 +78,7 @@ static bool count_parts(usd_store *store, usd_faces *faces, usd_division *divisi
         read += faces->subsets[i] ? faces->subsets[i]->count : 0;
     if (!usd_spend(store, read / USD_VISITS_PER_STEP))
         return true;
-    uint32_t *parts = usd_has_parts(faces) ? usd_survey_parts(faces, error) : NULL;
+    uint32_t *parts = usd_has_parts(faces) ? usd_face_parts(faces, error) : NULL;
     uint32_t *sizes =
         parts || !usd_has_parts(faces) ? usd_read_integers(faces->sizes, error) : NULL;
     uint64_t corners = 0;
@@ -104,6 +104,8 @@ static usd_division *make_division(usd_geometry *geometry, const usd_prim *mesh,
         kept[i] = keep(geometry, kept[i]);
     usd_faces faces = {kept[0], kept[1], kept[2], NULL, values->count - 3};
     faces.subsets = lasting_copy(store, kept + 3, faces.subset_count * sizeof *kept);
+    for (size_t i = 2; i < values->count; i++)
+        faces.list_scratch_bytes = MAX(faces.list_scratch_bytes, usd_list_scratch_bytes(kept[i]));
     usd_division *division =
         usd_alloc(store, sizeof *division + (faces.subset_count + 1) * sizeof *division->parts);
     usd_faces *lasting = lasting_copy(store, &faces, sizeof faces);
@@ -258,11 +260,12 @@ static bool find_bounds(usd_geometry *geometry, const usd_prim *mesh, const usd_
 
 static uint32_t add_recipe(usd_geometry *geometry, usd_recipe recipe) {
     usd_store *store = geometry->stage->store;
-    usd_spend(store, usd_recipe_steps(&recipe));
     for (uint32_t i = 0; i < recipe.primvar_count; i++) {
         recipe.primvars[i].values = keep(geometry, recipe.primvars[i].values);
         recipe.primvars[i].indices = keep(geometry, recipe.primvars[i].indices);
     }
+    if (!store->failed)
+        usd_spend(store, usd_count_recipe(&recipe));
     const usd_recipe *lasting = lasting_copy(store, &recipe, sizeof recipe);
     (void)usd_push(store, &geometry->recipes->recipes, lasting);
     return (uint32_t)geometry->recipes->recipes.count - 1;

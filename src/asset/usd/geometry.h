@@ -24,9 +24,9 @@ typedef struct usd_part_size {
 
 // A mesh's faces, divided into a part for each subset and one for the rest.
 typedef struct usd_division {
-    const usd_faces *faces; // lasting
-    uint64_t corners;       // of all parts; 0 if the mesh is left out
-    uint64_t triangles;     // holes included
+    usd_faces *faces;   // lasting
+    uint64_t corners;   // of all parts; 0 if the mesh is left out
+    uint64_t triangles; // holes included
     usd_part_size parts[];
 } usd_division;
 

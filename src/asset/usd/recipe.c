@@ -10,147 +10,199 @@ enum {
     NUMBERS_PER_SEEK = 512
 };
 
-// The blocks that decoding holds: two for each primvar, and three for the faces.
-typedef struct held_blocks {
-    void *blocks[2 * (3 + POLYGON_UV_SETS) + 3];
+// A recipe's arrays: the two of its faces, then two for each primvar. Some are NULL.
+typedef struct array_list {
+    const usd_value *values[2 + 2 * (3 + POLYGON_UV_SETS)];
     size_t count;
-    bool complete;
-} held_blocks;
+} array_list;
 
-// The subsets whose lists tell which faces a part has.
-typedef struct subset_range {
-    size_t first, end;
-} subset_range;
-
-static subset_range lists_for(const usd_faces *faces, size_t part) {
-    return (subset_range){faces->disjoint && part < faces->subset_count ? part : 0,
-                          MIN(part + 1, faces->subset_count)};
+static array_list arrays_of(const usd_recipe *recipe) {
+    array_list list = {{recipe->faces->sizes, recipe->faces->corner_points}, 2};
+    for (uint32_t i = 0; i < recipe->primvar_count; i++) {
+        list.values[list.count++] = recipe->primvars[i].values;
+        list.values[list.count++] = recipe->primvars[i].indices;
+    }
+    return list;
 }
 
+static shared_block *block_of(const usd_value *value) {
+    return &CONTAINER_OF(value, usd_lasting_value, value)->read;
+}
+
+static uint64_t numbers_in(const usd_value *value) {
+    return (uint64_t)value->count * value->width;
+}
+
+static uint64_t block_bytes(const usd_value *value) {
+    return numbers_in(value) * sizeof(float) + MEM_OVERHEAD;
+}
+
+// ---- Parts
+
 static bool assign(const usd_faces *faces, const usd_value *list, uint32_t part, uint32_t *parts,
-                   bool *overlap, berth_error *error) {
+                   berth_error *error) {
     uint32_t *listed = list ? usd_read_integers(list, error) : NULL;
-    for (uint32_t i = 0; listed && i < list->count; i++) {
-        if (listed[i] >= faces->sizes->count)
-            continue;
-        *overlap |= parts[listed[i]] > part && parts[listed[i]] < faces->subset_count;
-        parts[listed[i]] = part;
-    }
+    for (uint32_t i = 0; listed && i < list->count; i++)
+        if (listed[i] < faces->sizes->count)
+            parts[listed[i]] = part;
     mem_free(source_host(faces->sizes->file), listed);
     return listed || !list;
 }
 
-// Right for the faces of `wanted`, and for all if that is the last part.
-static uint32_t *face_parts(const usd_faces *faces, size_t wanted, bool *overlap,
-                            berth_error *error) {
+uint32_t *usd_face_parts(const usd_faces *faces, berth_error *error) {
     const berth_host *host = source_host(faces->sizes->file);
     uint32_t *parts = mem_alloc(host, (uint64_t)faces->sizes->count * sizeof *parts);
     bool ok = parts || fail_memory(error);
     for (uint32_t face = 0; ok && face < faces->sizes->count; face++)
         parts[face] = (uint32_t)faces->subset_count;
-    subset_range lists = lists_for(faces, wanted);
-    for (size_t part = lists.end; ok && part-- > lists.first;)
-        ok = assign(faces, faces->subsets[part], (uint32_t)part, parts, overlap, error);
-    if (ok && assign(faces, faces->holes, HOLE, parts, overlap, error))
+    for (size_t part = faces->subset_count; ok && part--;)
+        ok = assign(faces, faces->subsets[part], (uint32_t)part, parts, error);
+    if (ok && assign(faces, faces->holes, HOLE, parts, error))
         return parts;
     mem_free(host, parts);
     return NULL;
 }
 
-uint32_t *usd_survey_parts(usd_faces *faces, berth_error *error) {
-    bool overlap = false;
-    uint32_t *parts = face_parts(faces, faces->subset_count, &overlap, error);
-    faces->disjoint = !overlap;
-    return parts;
+// The faces in the order of their parts, and after them where each part's end.
+static uint64_t sorted_bytes(const usd_faces *faces) {
+    return faces->sizes->count * (uint64_t)sizeof(polygon_face) +
+           (faces->subset_count + 1) * (uint64_t)sizeof(uint32_t);
 }
 
-// What reading a recipe's arrays takes.
-typedef struct reading {
-    uint64_t kept, passing; // bytes held to the end, and the most beside them
-    uint64_t numbers;
-} reading;
-
-static void weigh(const usd_value *value, bool stays, reading *sum) {
-    sum->numbers++;
-    if (!value)
-        return;
-    uint64_t numbers = (uint64_t)value->count * value->width;
-    uint64_t bytes = numbers * sizeof(float) + MEM_OVERHEAD;
-    sum->kept += stays ? bytes : 0;
-    sum->passing = MAX(sum->passing, (stays ? 0 : bytes) + usd_read_scratch_bytes(value));
-    sum->numbers += numbers + (value->storage == VALUE_HELD ? NUMBERS_PER_BLOCK : NUMBERS_PER_SEEK);
-}
-
-static reading weigh_recipe(const usd_recipe *recipe) {
-    const usd_faces *faces = recipe->faces;
-    reading sum = {.passing =
-                       polygons_scratch_bytes(recipe->primvars[0].values->count, recipe->corners,
-                                              recipe->largest_face, recipe->weld)};
-    weigh(faces->sizes, true, &sum);
-    weigh(faces->corner_points, true, &sum);
-    for (uint32_t i = 0; i < recipe->primvar_count; i++) {
-        weigh(recipe->primvars[i].values, true, &sum);
-        weigh(recipe->primvars[i].indices, true, &sum);
+static polygon_face *sort_faces(const usd_faces *faces, const uint32_t *sizes, berth_error *error) {
+    const berth_host *host = source_host(faces->sizes->file);
+    uint32_t count = faces->sizes->count, *parts = usd_face_parts(faces, error);
+    polygon_face *sorted = parts ? mem_zalloc(host, sorted_bytes(faces)) : NULL;
+    if (sorted) {
+        uint32_t *next = (uint32_t *)(sorted + count);
+        for (uint32_t face = 0; face < count; face++)
+            if (parts[face] < faces->subset_count)
+                next[parts[face] + 1]++;
+        for (size_t part = 1; part <= faces->subset_count; part++)
+            next[part] += next[part - 1];
+        for (uint32_t face = 0, corner = 0; face < count; corner += sizes[face++])
+            if (parts[face] != HOLE)
+                sorted[next[parts[face]]++] = (polygon_face){face, corner};
+    } else if (parts) {
+        (void)fail_memory(error);
     }
-    if (usd_has_parts(faces))
-        weigh(faces->sizes, true, &sum); // for the part of each face
-    subset_range lists = lists_for(faces, recipe->part);
-    for (size_t i = lists.first; i < lists.end; i++)
-        weigh(faces->subsets[i], false, &sum);
-    weigh(faces->holes, false, &sum);
-    return sum;
+    mem_free(host, parts);
+    return sorted;
 }
 
-uint64_t usd_recipe_steps(const usd_recipe *recipe) {
-    return recipe->shape.form ? 0 : weigh_recipe(recipe).numbers / USD_VISITS_PER_STEP;
+// Leaves the sorted faces pinned if it succeeds.
+static bool take_part(shared_blocks *shared, const usd_recipe *recipe, polygons *mesh,
+                      berth_error *error) {
+    usd_faces *faces = recipe->faces;
+    const polygon_face *sorted = shared_pin(shared, &faces->sorted);
+    if (!sorted)
+        sorted = shared_offer(shared, &faces->sorted, sort_faces(faces, mesh->face_sizes, error),
+                              sorted_bytes(faces));
+    if (!sorted)
+        return false;
+    const uint32_t *ends = (const uint32_t *)(sorted + faces->sizes->count);
+    uint32_t start = recipe->part ? ends[recipe->part - 1] : 0;
+    mesh->taken = sorted + start;
+    mesh->face_count = ends[recipe->part] - start;
+    return true;
+}
+
+// ---- Costs
+
+uint64_t usd_list_scratch_bytes(const usd_value *list) {
+    return list ? block_bytes(list) + usd_read_scratch_bytes(list) : 0;
+}
+
+uint64_t usd_count_recipe(const usd_recipe *recipe) {
+    if (recipe->shape.form)
+        return 0;
+    uint64_t numbers = (uint64_t)recipe->most_vertices + recipe->corners;
+    array_list arrays = arrays_of(recipe);
+    for (size_t i = 0; i < arrays.count; i++) {
+        const usd_value *value = arrays.values[i];
+        if (value && !block_of(value)->users++)
+            numbers += numbers_in(value) +
+                       (value->storage == VALUE_HELD ? NUMBERS_PER_BLOCK : NUMBERS_PER_SEEK);
+    }
+    recipe->faces->sorted.users++;
+    return numbers / USD_VISITS_PER_STEP;
 }
 
 uint64_t usd_recipe_scratch_bytes(const usd_recipe *recipe) {
     if (recipe->shape.form)
         return polygons_scratch_bytes(0, 0, 4, false);
-    reading sum = weigh_recipe(recipe);
-    return sum.kept + sum.passing;
-}
-
-static void *hold(held_blocks *held, void *block) {
-    held->complete = block;
-    held->blocks[held->count++] = block;
-    return block;
-}
-
-static uint32_t *hold_integers(held_blocks *held, const usd_value *value, berth_error *error) {
-    return held->complete && value ? hold(held, usd_read_integers(value, error)) : NULL;
-}
-
-bool usd_decode_recipe(const berth_host *host, const usd_recipe *recipe, decoded_mesh *out,
-                       berth_error *error) {
-    if (recipe->shape.form)
-        return usd_decode_shape(host, &recipe->shape, out, error);
+    uint64_t kept = 0,
+             passing = polygons_scratch_bytes(recipe->primvars[0].values->count, recipe->corners,
+                                              recipe->largest_face, recipe->weld);
+    array_list arrays = arrays_of(recipe);
+    for (size_t i = 0; i < arrays.count; i++) {
+        if (arrays.values[i]) {
+            kept += block_bytes(arrays.values[i]);
+            passing = MAX(passing, usd_read_scratch_bytes(arrays.values[i]));
+        }
+    }
     const usd_faces *faces = recipe->faces;
-    held_blocks held = {.complete = true};
-    polygons mesh = {.face_count = faces->sizes->count,
+    if (usd_has_parts(faces)) {
+        kept += sorted_bytes(faces) + MEM_OVERHEAD;
+        passing = MAX(passing, block_bytes(faces->sizes) + faces->list_scratch_bytes);
+    }
+    return kept + passing;
+}
+
+// ---- Decoding
+
+// Indices and sizes have one number to an element, and a primvar's values have more.
+static const void *pin_array(shared_blocks *shared, const usd_value *value, berth_error *error) {
+    const void *numbers = shared_pin(shared, block_of(value));
+    if (numbers)
+        return numbers;
+    void *read = value->width == 1 ? (void *)usd_read_integers(value, error)
+                                   : (void *)usd_read_floats(value, error);
+    return shared_offer(shared, block_of(value), read, block_bytes(value));
+}
+
+// `numbers` is as arrays_of lists them.
+static bool decode_arrays(shared_blocks *shared, const usd_recipe *recipe,
+                          const void *const *numbers, decoded_mesh *out, berth_error *error) {
+    usd_faces *faces = recipe->faces;
+    polygons mesh = {.face_sizes = numbers[0],
+                     .corner_points = numbers[1],
+                     .face_count = faces->sizes->count,
                      .corner_count = faces->corner_points->count,
-                     .part = recipe->part,
                      .clockwise = recipe->clockwise,
                      .channel_count = recipe->primvar_count,
                      .weld = recipe->weld};
-    if (usd_has_parts(faces))
-        mesh.face_parts = hold(&held, face_parts(faces, recipe->part, &(bool){0}, error));
-    mesh.face_sizes = hold_integers(&held, faces->sizes, error);
-    mesh.corner_points = hold_integers(&held, faces->corner_points, error);
-    for (uint32_t i = 0; i < recipe->primvar_count && held.complete; i++) {
+    for (uint32_t i = 0; i < recipe->primvar_count; i++) {
         const usd_primvar *primvar = &recipe->primvars[i];
-        polygon_channel *channel = &mesh.channels[i];
-        *channel = (polygon_channel){.semantic = primvar->semantic,
-                                     .rate = primvar->rate,
-                                     .values = hold(&held, usd_read_floats(primvar->values, error)),
-                                     .value_count = primvar->values->count,
-                                     .width = primvar->values->width,
-                                     .index_count = primvar->indices ? primvar->indices->count : 0};
-        channel->indices = hold_integers(&held, primvar->indices, error);
+        mesh.channels[i] =
+            (polygon_channel){.semantic = primvar->semantic,
+                              .rate = primvar->rate,
+                              .values = numbers[2 + 2 * i],
+                              .value_count = primvar->values->count,
+                              .width = primvar->values->width,
+                              .indices = numbers[3 + 2 * i],
+                              .index_count = primvar->indices ? primvar->indices->count : 0};
     }
-    bool ok = held.complete && polygons_decode(host, &mesh, recipe->most_vertices, out, error);
-    for (size_t i = 0; i < held.count; i++)
-        mem_free(host, held.blocks[i]);
+    if (usd_has_parts(faces) && !take_part(shared, recipe, &mesh, error))
+        return false;
+    bool decoded = polygons_decode(shared->host, &mesh, recipe->most_vertices, out, error);
+    if (mesh.taken)
+        shared_unpin(shared, &faces->sorted);
+    return decoded;
+}
+
+bool usd_decode_recipe(shared_blocks *shared, const usd_recipe *recipe, decoded_mesh *out,
+                       berth_error *error) {
+    if (recipe->shape.form)
+        return usd_decode_shape(shared->host, &recipe->shape, out, error);
+    array_list arrays = arrays_of(recipe);
+    const void *numbers[COUNT_OF(arrays.values)] = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < arrays.count; i++)
+        ok = !arrays.values[i] || (numbers[i] = pin_array(shared, arrays.values[i], error));
+    ok = ok && decode_arrays(shared, recipe, numbers, out, error);
+    for (size_t i = 0; i < arrays.count; i++)
+        if (numbers[i])
+            shared_unpin(shared, block_of(arrays.values[i]));
     return ok;
 }

@@ -5,13 +5,20 @@
 #include "asset/polygons.h"
 #include "asset/usd/shape.h"
 
+// Every value in a recipe is one of these, so that meshes and parts read it once between them.
+typedef struct usd_lasting_value {
+    usd_value value;
+    shared_block read;
+} usd_lasting_value;
+
 // The faces of a mesh, and the subsets that divide them into parts. A face belongs to the first
 // subset that lists it; those that none lists are the last part. Holes are in no part.
 typedef struct usd_faces {
     const usd_value *sizes, *corner_points, *holes;
     const usd_value **subsets;
     size_t subset_count;
-    bool disjoint; // no face is in two subsets, so a subset needs only its own list
+    uint64_t list_scratch_bytes; // the most that reading a subset or the holes takes
+    shared_block sorted;         // by part
 } usd_faces;
 
 typedef struct usd_primvar {
@@ -24,7 +31,7 @@ typedef struct usd_primvar {
 typedef struct usd_recipe {
     usd_shape shape; // if it is one, nothing else is set
     uint32_t part;
-    const usd_faces *faces;
+    usd_faces *faces;
     usd_primvar primvars[3 + POLYGON_UV_SETS]; // as polygons.channels
     uint32_t primvar_count;
     uint32_t corners, largest_face, most_vertices; // of the part
@@ -41,12 +48,13 @@ static inline bool usd_has_parts(const usd_faces *faces) {
     return faces->holes || faces->subset_count;
 }
 
-// The part of each face, in a block from mem_alloc. Also sets `disjoint`.
-uint32_t *usd_survey_parts(usd_faces *faces, berth_error *error);
+// The part of each face, in a block from mem_alloc.
+uint32_t *usd_face_parts(const usd_faces *faces, berth_error *error);
+uint64_t usd_list_scratch_bytes(const usd_value *list); // takes NULL
 
-// The work of decoding, for usd_spend. Each part reads the arrays of its whole mesh.
-uint64_t usd_recipe_steps(const usd_recipe *recipe);
+// Counts a recipe among the users of its arrays. Returns the work of decoding it, for usd_spend.
+uint64_t usd_count_recipe(const usd_recipe *recipe);
 
 uint64_t usd_recipe_scratch_bytes(const usd_recipe *recipe);
-bool usd_decode_recipe(const berth_host *host, const usd_recipe *recipe, decoded_mesh *out,
+bool usd_decode_recipe(shared_blocks *shared, const usd_recipe *recipe, decoded_mesh *out,
                        berth_error *error);

@@ -82,7 +82,7 @@ static uint64_t mesh_scratch_bytes(const asset *asset, const asset_mesh *mesh) {
 
 static bool decode_mesh(const asset *asset, const asset_mesh *mesh, decoded_mesh *out,
                         berth_error *error) {
-    return usd_decode_recipe(asset->host, recipe_of(asset, mesh), out, error);
+    return usd_decode_recipe(asset->shared, recipe_of(asset, mesh), out, error);
 }
 
 const importer usd_importer = {.recognise = recognise,
