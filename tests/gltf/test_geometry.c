@@ -2,15 +2,12 @@
 #include "fixtures.h"
 
 #include "asset/gltf/draco_shim.h"
-#include "support/heap.h"
-
-#include <meshoptimizer.h>
-
 #include "asset/runs.h"
 #include "support/heap.h"
 
 #include <ftw.h>
 #include <math.h>
+#include <meshoptimizer.h>
 
 static uint8_t *must_drain(const asset *asset, uint32_t buffer, size_t band, buffer_facts *facts) {
     berth_error error;

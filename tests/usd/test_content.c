@@ -119,6 +119,30 @@ static void subsets_take_their_own_materials(void **state) {
     }
 }
 
+// Face 0 is a hole, and face 3 goes to the first of the two subsets that list it.
+static void subsets_keep_their_faces_values(void **state) {
+    (void)state;
+    asset *scene = open_prims(
+        "def Mesh 'M' { point3f[] points = [(0,0,0), (1,0,0), (0,1,0), (1,1,0)]\n"
+        " int[] faceVertexCounts = [4, 3, 3, 3]\n int[] holeIndices = [0]\n"
+        " int[] faceVertexIndices = [0,1,3,2, 0,1,2, 0,1,2, 0,1,2]\n"
+        " normal3f[] normals = [(0,0,1), (1,0,1), (2,0,1), (3,0,1)] (interpolation = 'uniform')\n"
+        " float2[] primvars:st = [(0,0), (1,0), (2,0), (3,0), (4,0), (5,0), (6,0), (7,0), (8,0),"
+        " (9,0), (10,0), (11,0), (12,0)] (interpolation = 'faceVarying')\n"
+        " def GeomSubset 'A' { int[] indices = [3, 0]\n token familyName = 'materialBind' }\n"
+        " def GeomSubset 'B' { int[] indices = [3, 1]\n token familyName = 'materialBind' } }");
+    static const uint32_t faces[] = {3, 1, 2};
+    assert_int_equal(scene->meshes.count, COUNT_OF(faces));
+    for (uint32_t part = 0; part < COUNT_OF(faces); part++) {
+        model_mesh mesh = model_decode(scene, part);
+        require(mesh.index_count == 3 && mesh.normals && mesh.uvs);
+        for (size_t corner = 0; corner < 3; corner++) {
+            assert_near(mesh.normals[(size_t)mesh.indices[corner] * 3], faces[part]);
+            assert_near(mesh.uvs[(size_t)mesh.indices[corner] * 2], 1 + faces[part] * 3 + corner);
+        }
+    }
+}
+
 static void shapes(void **state) {
     (void)state;
     static const struct {
@@ -403,6 +427,7 @@ int main(void) {
         MODEL_TEST(faces_of_few_corners_are_costed_exactly),
         MODEL_TEST(a_face_belongs_to_the_first_subset_that_lists_it),
         MODEL_TEST(subsets_take_their_own_materials),
+        MODEL_TEST(subsets_keep_their_faces_values),
         MODEL_TEST(shapes),
         MODEL_TEST(transforms_axes_and_units),
         MODEL_TEST(which_binding_wins),

@@ -223,7 +223,8 @@ static void subsets_read_their_mesh_once_between_them(void **state) {
     watched_allocator *memory = model_allocator();
     size_t idle = memory->live_bytes;
     for (uint32_t i = 0; i <= subsets; i++) {
-        size_t before = memory->peak_bytes = memory->live_bytes;
+        size_t before = memory->live_bytes;
+        memory->peak_bytes = before;
         berth_error error;
         buffer_facts facts;
         uint8_t *bytes = drain_buffer(scene, i, 4096, &facts, &error);

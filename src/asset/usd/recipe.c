@@ -10,7 +10,7 @@ enum {
     NUMBERS_PER_SEEK = 512
 };
 
-// A recipe's arrays: the two of its faces, then two for each primvar. Some are NULL.
+// A recipe's arrays: the two of its faces, then each primvar's values and any indices.
 typedef struct array_list {
     const usd_value *values[2 + 2 * (3 + POLYGON_UV_SETS)];
     size_t count;
@@ -20,7 +20,8 @@ static array_list arrays_of(const usd_recipe *recipe) {
     array_list list = {{recipe->faces->sizes, recipe->faces->corner_points}, 2};
     for (uint32_t i = 0; i < recipe->primvar_count; i++) {
         list.values[list.count++] = recipe->primvars[i].values;
-        list.values[list.count++] = recipe->primvars[i].indices;
+        if (recipe->primvars[i].indices)
+            list.values[list.count++] = recipe->primvars[i].indices;
     }
     return list;
 }
@@ -120,7 +121,7 @@ uint64_t usd_count_recipe(const usd_recipe *recipe) {
     array_list arrays = arrays_of(recipe);
     for (size_t i = 0; i < arrays.count; i++) {
         const usd_value *value = arrays.values[i];
-        if (value && !block_of(value)->users++)
+        if (!block_of(value)->users++)
             numbers += numbers_in(value) +
                        (value->storage == VALUE_HELD ? NUMBERS_PER_BLOCK : NUMBERS_PER_SEEK);
     }
@@ -136,10 +137,8 @@ uint64_t usd_recipe_scratch_bytes(const usd_recipe *recipe) {
                                               recipe->largest_face, recipe->weld);
     array_list arrays = arrays_of(recipe);
     for (size_t i = 0; i < arrays.count; i++) {
-        if (arrays.values[i]) {
-            kept += block_bytes(arrays.values[i]);
-            passing = MAX(passing, usd_read_scratch_bytes(arrays.values[i]));
-        }
+        kept += block_bytes(arrays.values[i]);
+        passing = MAX(passing, usd_read_scratch_bytes(arrays.values[i]));
     }
     const usd_faces *faces = recipe->faces;
     if (usd_has_parts(faces)) {
@@ -172,16 +171,18 @@ static bool decode_arrays(shared_blocks *shared, const usd_recipe *recipe,
                      .clockwise = recipe->clockwise,
                      .channel_count = recipe->primvar_count,
                      .weld = recipe->weld};
+    const void *const *next = numbers + 2;
     for (uint32_t i = 0; i < recipe->primvar_count; i++) {
         const usd_primvar *primvar = &recipe->primvars[i];
         mesh.channels[i] =
             (polygon_channel){.semantic = primvar->semantic,
                               .rate = primvar->rate,
-                              .values = numbers[2 + 2 * i],
+                              .values = next[0],
                               .value_count = primvar->values->count,
                               .width = primvar->values->width,
-                              .indices = numbers[3 + 2 * i],
+                              .indices = primvar->indices ? next[1] : NULL,
                               .index_count = primvar->indices ? primvar->indices->count : 0};
+        next += primvar->indices ? 2 : 1;
     }
     if (usd_has_parts(faces) && !take_part(shared, recipe, &mesh, error))
         return false;
@@ -197,12 +198,12 @@ bool usd_decode_recipe(shared_blocks *shared, const usd_recipe *recipe, decoded_
         return usd_decode_shape(shared->host, &recipe->shape, out, error);
     array_list arrays = arrays_of(recipe);
     const void *numbers[COUNT_OF(arrays.values)] = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < arrays.count; i++)
-        ok = !arrays.values[i] || (numbers[i] = pin_array(shared, arrays.values[i], error));
-    ok = ok && decode_arrays(shared, recipe, numbers, out, error);
-    for (size_t i = 0; i < arrays.count; i++)
-        if (numbers[i])
-            shared_unpin(shared, block_of(arrays.values[i]));
+    size_t pinned = 0;
+    while (pinned < arrays.count &&
+           (numbers[pinned] = pin_array(shared, arrays.values[pinned], error)))
+        pinned++;
+    bool ok = pinned == arrays.count && decode_arrays(shared, recipe, numbers, out, error);
+    while (pinned--)
+        shared_unpin(shared, block_of(arrays.values[pinned]));
     return ok;
 }
