@@ -183,6 +183,10 @@ void claim_wish(engine *engine, claim *claim, wish wish);
 // With the last claim, the resource leaves the GPU and is released once no load uses it.
 void claim_drop(engine *engine, claim *claim, const char *reason);
 
+// Whether it failed for want of memory, which may be there another time. It is then tried again
+// when its need or level changes, so a planner must not withdraw a wish because of such a failure.
+bool resource_may_recover(const resource *resource);
+
 void resource_evict(engine *engine, resource *resource, const char *reason);
 
 // The GPU bytes that a level is charged, and the most that loading it holds, those included.

@@ -139,10 +139,13 @@ void resource_fail(engine *engine, resource *resource, const berth_error *error)
     tell_claims(engine, resource);
 }
 
-// A bad file stays bad, but memory may be there another time.
-static void retry(engine *engine, resource *resource) {
+bool resource_may_recover(const resource *resource) {
     berth_code code = resource->error ? resource->error->code : BERTH_OK;
-    if (code == BERTH_ERROR_MEMORY || code == BERTH_ERROR_GPU) {
+    return code == BERTH_ERROR_MEMORY || code == BERTH_ERROR_GPU;
+}
+
+static void retry(engine *engine, resource *resource) {
+    if (resource_may_recover(resource)) {
         clear_error(engine, resource);
         tell_claims(engine, resource);
     }

@@ -155,9 +155,10 @@ uint64_t textures_eager_bytes(texture_pool *pool, const stream_scene *scene) {
     return bytes;
 }
 
-// A texture that failed keeps what it has, but there is no use in planning more for it.
+// A texture whose file is bad keeps what it has, but there is no use in planning more for it.
 static bool loadable(const stream_texture *texture) {
-    return texture && !texture->claim.resource->error;
+    return texture &&
+           (!texture->claim.resource->error || resource_may_recover(texture->claim.resource));
 }
 
 static void ask(texture_pool *pool, stream_texture *texture, uint8_t level, uint8_t size) {

@@ -162,7 +162,7 @@ static void change_host(simulation *sim) {
     rig->destroy_lag = pick(sim, 8) ? pick(sim, 3) : 30;
     rig->random_lag = pick(sim, 2) * 4;
     rig->stalled = !pick(sim, 10);
-    rig->fail_one_in = pick(sim, 6) ? 0 : 20;
+    rig->fail_one_in = pick(sim, 6) ? 0 : pick(sim, 3) ? 20 : 1;
     rig->failing_call = pick(sim, 4) ? 0 : rig->file_calls + pick(sim, 30);
     rig->tick_ns = pick(sim, 2) * UINT64_C(700000);
     berth_set_slack(rig->context, pick(sim, 3) ? 0 : MIN(berth_spare_bytes(rig->context), 20000));

@@ -425,6 +425,25 @@ static void a_volume_is_not_copied_into_a_flat_image(void **state) {
     rig_destroy(rig);
 }
 
+static void what_the_gpu_refuses_waits_for_a_change(void **state) {
+    (void)state;
+    const berth_scene_desc *descs[] = {&streamed, &preloaded, NULL};
+    for (size_t i = 0; i < COUNT_OF(descs); i++) {
+        rig *rig = rig_create((berth_desc){0});
+        rig->fail_one_in = 1;
+        berth_scene scene = open_town(rig, (town){2, .textures = 2}, 256, descs[i]);
+        look(rig, view_from(2.5F, -8, 1));
+        assert_int_equal(settle(rig, scene).resident_meshes, 0);
+        assert_in_range(rig_stats(rig).failures, 4, 8);
+
+        rig->fail_one_in = 0;
+        berth_set_budget(rig->context, 64 * MIB);
+        berth_scene_status status = settle(rig, scene);
+        require(status.resident_meshes == 4 && status.resident_textures == 2 && !status.error);
+        rig_destroy(rig);
+    }
+}
+
 static void eager_things_leave_when_the_budget_falls_and_come_back(void **state) {
     (void)state;
     rig *rig = rig_create((berth_desc){.gpu_budget = 64 * MIB});
@@ -542,6 +561,7 @@ int main(void) {
         cmocka_unit_test(a_settled_context_allocates_nothing),
         cmocka_unit_test(a_texture_in_use_never_goes_missing),
         cmocka_unit_test(a_volume_is_not_copied_into_a_flat_image),
+        cmocka_unit_test(what_the_gpu_refuses_waits_for_a_change),
         cmocka_unit_test(eager_things_leave_when_the_budget_falls_and_come_back),
         cmocka_unit_test(pressure_sheds_fine_levels_and_then_unseen_geometry),
         cmocka_unit_test(scenes_give_way_to_a_group_of_pictures),

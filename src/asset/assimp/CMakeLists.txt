@@ -23,7 +23,7 @@ if(BERTH_SANITIZE)
   target_link_options(berth_assimp PRIVATE ${sanitizers})
 endif()
 
-if(BERTH_INSTALL)
+if(BERTH_INSTALL AND NOT BERTH_TESTS)
   include(GNUInstallDirs)
   set(folder ${CMAKE_INSTALL_FULL_BINDIR})
 else()
