@@ -61,12 +61,13 @@ test-large: all
 	@$(call build,build/asan,$(checked) -DBERTH_SANITIZE=address$(comma)undefined)
 	BERTH_LARGE=1 ctest --test-dir build/asan --verbose -R '^gpu\.'
 
+# The tests of a full disk can cut gcov's own files short, of which it must not complain on stderr.
 coverage: all
 	@scripts/packages.sh test coverage
 	@$(call build,build/coverage,$(checked) -DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic' \
 	  -DCMAKE_CXX_FLAGS=--coverage)
 	find build/coverage -name '*.gcda' -delete
-	$(call ctest,build/coverage)
+	GCOV_ERROR_FILE=/dev/null $(call ctest,build/coverage)
 	gcovr --gcov-ignore-parse-errors --filter src/ --print-summary --fail-under-line 90 build/coverage
 
 test-lowmem: all
