@@ -90,18 +90,21 @@ static void close_keeping_errno(int descriptor) {
     errno = number;
 }
 
-// Opens the folder that holds the last name of `path`, and points to that name.
-static int walk_to_last_name(const char *path, const char **name) {
-    int folder = open_in(AT_FDCWD, "/", TO_PASS);
-    for (const char *end; folder >= 0 && (end = strchr(++path, '/')); path = end) {
+// The first name keeps its slash, since qemu may have another folder stand in for the root itself.
+static int open_name_by_name(const char *path, int flags) {
+    int opened = AT_FDCWD;
+    for (const char *name = path, *end; name; name = end ? end + 1 : NULL) {
+        end = strchr(name + (name == path), '/');
         char step[OS_PATH_ROOM];
-        snprintf(step, sizeof step, "%.*s", (int)(end - path), path);
-        int inner = open_in(folder, step, TO_PASS | O_NOFOLLOW);
-        close_keeping_errno(folder);
-        folder = inner;
+        snprintf(step, sizeof step, "%.*s", end ? (int)(end - name) : OS_PATH_ROOM - 1, name);
+        int folder = opened;
+        opened = open_in(folder, *step ? step : ".", (end ? TO_PASS : flags) | O_NOFOLLOW);
+        if (folder != AT_FDCWD)
+            close_keeping_errno(folder);
+        if (opened < 0)
+            break;
     }
-    *name = *path ? path : ".";
-    return folder;
+    return opened;
 }
 
 // Fails with ENOSYS where the kernel cannot be told to refuse every link.
@@ -124,15 +127,7 @@ static int open_real_at_once(const char *path, int flags) {
 
 static int open_real(const char *path, int flags) {
     int opened = open_real_at_once(path, flags);
-    if (opened >= 0 || errno != ENOSYS)
-        return opened;
-    const char *name;
-    int folder = walk_to_last_name(path, &name);
-    if (folder < 0)
-        return -1;
-    opened = open_in(folder, name, flags | O_NOFOLLOW);
-    close_keeping_errno(folder);
-    return opened;
+    return opened >= 0 || errno != ENOSYS ? opened : open_name_by_name(path, flags);
 }
 
 // By way of its folder, since merely opening a device can set it going.
