@@ -97,7 +97,8 @@ def through_assimp() -> None:
     """Both sides spend most of their time in Assimp; berth also starts a second process."""
     ratios = []
     for path in sorted(CORPUS.rglob("*")):
-        if path.suffix.lower() in (".fbx", ".stl", ".ply"):
+        if path.suffix.lower() in (".fbx", ".stl", ".ply") and not subprocess.run(
+                ["assimp", "info", path], capture_output=True).returncode:  # it refuses points
             ours, theirs = (min(cpu_seconds([*words, path]) for _ in range(5)) for words in
                             ([os.environ["BERTH_TOOL"], "profile"], ["assimp", "info"]))
             note(f"{path.name}: berth {ours * 1e3:.1f} ms, assimp {theirs * 1e3:.1f} ms")
