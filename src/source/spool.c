@@ -15,6 +15,7 @@ enum {
 
 typedef struct spooled_source {
     source source;
+    berth_host host;
     const uint8_t *mapped;
     uint8_t held[];
 } spooled_source;
@@ -62,9 +63,13 @@ source *spool_finish(spool *spool, source *made_from, berth_error *error) {
     char *key = mem_format(spool->host, "s%" PRIx64 "@%s", spool->hash, made_from->key);
     source_desc desc = {&kind,       sizeof(spooled_source) + held,
                         spool->size, made_from->name,
-                        key,         .parent = made_from};
+                        key,         .host = spool->host};
     spooled_source *made = key ? (spooled_source *)source_create(&desc, error) : NULL;
     mem_free(spool->host, key);
+    if (made) {
+        made->host = *spool->host;
+        made->source.host = &made->host;
+    }
     if (made && spool->has_file && spool->size <= SIZE_MAX / 2)
         made->mapped = os_temporary_map(spool->file, (size_t)spool->size);
     if (!made || (spool->has_file && !made->mapped)) {
@@ -73,9 +78,6 @@ source *spool_finish(spool *spool, source *made_from, berth_error *error) {
     }
     if (held)
         memcpy(made->held, spool->held, held);
-    // Its parent only lends it a host, and is not read.
-    made->source.reader_bytes -= made_from->reader_bytes;
-    made->source.streamed = false;
     return &made->source;
 }
 
