@@ -137,6 +137,9 @@ void asset_close(asset *asset); // takes NULL
 // The bytes from one element of a stream to the next.
 uint32_t asset_stream_stride(const asset_stream *stream);
 
+// The same as an importer gives them, when indices still have their stored width.
+uint32_t asset_read_stride(const asset_stream *stream);
+
 // The stream of one of a mesh's attributes, counted from its first.
 static inline asset_stream *asset_mesh_stream(const asset *asset, const asset_mesh *mesh,
                                               uint32_t attribute) {

@@ -85,15 +85,11 @@ static size_t plan_region(const buffer_producer *self, size_t room) {
     return (size_t)(end - (end - stream->offset) % asset_stream_stride(stream) - self->offset);
 }
 
-static uint32_t stored_stride(const asset_stream *stream) {
-    return stream->indices ? component_bytes(stream->stored) : asset_stream_stride(stream);
-}
-
 // Writes up to `*count` elements from `next` on, and says how many it wrote.
 static bool write_run(buffer_producer *self, uint32_t *count, berth_error *error) {
     const part *part = &self->parts[self->next.part];
     const asset_stream *stream = &part->stream;
-    size_t stride = stored_stride(stream);
+    size_t stride = asset_read_stride(stream);
     const uint8_t *run = self->run;
     if (!self->reader) {
         run = stream->indices ? (const void *)self->decoded.indices

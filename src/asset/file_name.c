@@ -1,5 +1,7 @@
 #include "asset/file_name.h"
 
+#include "base/ascii.h"
+
 #include <string.h>
 
 size_t folder_length(const char *name) {
@@ -15,7 +17,7 @@ bool has_extension(const char *name, const char *extension) {
     if (!at)
         return false;
     for (at++; *extension; at++, extension++)
-        if ((*at >= 'A' && *at <= 'Z' ? *at + ('a' - 'A') : *at) != *extension)
+        if (ascii_lower(*at) != *extension)
             return false;
     return !at[strspn(at, "]")];
 }

@@ -14,8 +14,7 @@ typedef struct decoded_mesh {
 
 // One thread's way to read streams by range. A stream is read from its start, in order.
 typedef struct stream_reader {
-    // Writes `count` elements at asset_stream_stride, or indices as they are stored. Never reads
-    // `out`, which may be staging.
+    // Writes `count` elements at asset_read_stride. Never reads `out`, which may be staging.
     bool (*read)(struct stream_reader *self, const asset_stream *stream, uint32_t first,
                  uint32_t count, void *out, berth_error *error);
     void (*destroy)(struct stream_reader *self);

@@ -15,6 +15,10 @@ uint32_t asset_stream_stride(const asset_stream *stream) {
     return stream->indices ? bytes : (bytes + 3) & ~3U;
 }
 
+uint32_t asset_read_stride(const asset_stream *stream) {
+    return stream->indices ? component_bytes(stream->stored) : asset_stream_stride(stream);
+}
+
 static uint64_t stream_bytes(const asset_stream *stream) {
     return (uint64_t)stream->count * asset_stream_stride(stream);
 }

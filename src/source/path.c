@@ -1,4 +1,5 @@
 #include "source/path.h"
+#include "base/ascii.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -128,7 +129,7 @@ size_t path_fold(const char *name, size_t length, uint8_t *folded) {
     uint8_t *out = folded;
     for (; at < end; at++) {
         if ((*at & 0xe0) != 0xc0 || at + 1 == end || (at[1] & 0xc0) != 0x80) {
-            *out++ = *at >= 'A' && *at <= 'Z' ? *at | 0x20 : *at;
+            *out++ = (unsigned char)ascii_lower((char)*at);
             continue;
         }
         uint32_t point = lower_case((at[0] & 0x1fU) << 6 | (at[1] & 0x3fU));

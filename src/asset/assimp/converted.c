@@ -123,10 +123,6 @@ static bool read_material(indexer *index) {
     return draft_finish(index->asset, &index->draft, index->error) != ASSET_NONE;
 }
 
-static uint32_t stored_stride(const asset_stream *stream) {
-    return stream->indices ? sizeof(uint32_t) : asset_stream_stride(stream);
-}
-
 static bool locate_streams(indexer *index, const asset_mesh *mesh) {
     for (uint32_t a = 0; a < mesh->attribute_count; a++) {
         asset_stream *stream = asset_mesh_stream(index->asset, mesh, a);
@@ -134,7 +130,7 @@ static bool locate_streams(indexer *index, const asset_mesh *mesh) {
         if (!array_push(index->asset->host, &index->state->stream_offsets,
                         window_offset(&index->in)))
             return fail_memory(index->error);
-        if (!pass_over(index, (uint64_t)stream->count * stored_stride(stream)))
+        if (!pass_over(index, (uint64_t)stream->count * asset_read_stride(stream)))
             return false;
     }
     return true;
@@ -241,7 +237,7 @@ static bool read_stream(stream_reader *base, const asset_stream *stream, uint32_
                         uint32_t count, void *out, berth_error *error) {
     const scene_reader *self = (scene_reader *)base;
     const converted *state = self->asset->importer_state;
-    size_t stride = stored_stride(stream);
+    size_t stride = asset_read_stride(stream);
     uint64_t offset = state->stream_offsets.items[stream->origin] + (uint64_t)first * stride;
     return reader_read(self->reader, offset, out, count * stride, error);
 }

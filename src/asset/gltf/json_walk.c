@@ -2,6 +2,7 @@
 
 #include "asset/number.h"
 #include "base/arith.h"
+#include "base/ascii.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -151,7 +152,7 @@ static int on_number(void *context, const char *text, size_t length) {
 // In any letter case. `start` is in lower case.
 static bool starts_with(const uint8_t *text, const char *start) {
     for (; *start; text++, start++)
-        if ((*text >= 'A' && *text <= 'Z' ? *text + ('a' - 'A') : *text) != *start)
+        if (ascii_lower((char)*text) != *start)
             return false;
     return true;
 }

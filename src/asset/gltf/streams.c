@@ -31,12 +31,8 @@ static size_t in_stride_of(const gltf_view *view, const asset_stream *stream) {
     return view && view->span.stride ? view->span.stride : gltf_element_bytes(stream);
 }
 
-static size_t out_stride_of(const asset_stream *stream) {
-    return stream->indices ? gltf_element_bytes(stream) : asset_stream_stride(stream);
-}
-
 static size_t window_bytes(const gltf_view *view, const asset_stream *stream) {
-    size_t stride = MAX(in_stride_of(view, stream), out_stride_of(stream));
+    size_t stride = MAX(in_stride_of(view, stream), asset_read_stride(stream));
     return (size_t)MIN((uint64_t)stream->count * stride, WINDOW_BYTES);
 }
 
@@ -156,7 +152,7 @@ static bool enter_stream(accessor_reader *self, const asset_stream *stream, bert
     const gltf_view *view = view_at(document, self->accessor->view);
     self->element = gltf_element_bytes(stream);
     self->in_stride = in_stride_of(view, stream);
-    self->out_stride = out_stride_of(stream);
+    self->out_stride = asset_read_stride(stream);
     if (self->accessor->sparse) {
         self->patched = mem_alloc(document->host, window_bytes(view, stream));
         if (!self->patched)

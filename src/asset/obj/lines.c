@@ -2,6 +2,7 @@
 
 #include "asset/number.h"
 #include "base/arith.h"
+#include "base/ascii.h"
 
 #include <string.h>
 
@@ -58,7 +59,7 @@ obj_line obj_take_word(obj_line *line) {
 
 bool obj_word_is(obj_line word, const char *text) {
     for (; word.at < word.end; word.at++, text++)
-        if ((*word.at >= 'A' && *word.at <= 'Z' ? *word.at + ('a' - 'A') : *word.at) != *text)
+        if (ascii_lower(*word.at) != *text)
             return false;
     return !*text;
 }

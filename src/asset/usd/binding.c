@@ -1,4 +1,5 @@
 #include "asset/usd/binding.h"
+#include "base/ascii.h"
 
 #include <string.h>
 
@@ -146,15 +147,11 @@ static size_t digits_at(const char *text) {
     return strspn(text, "0123456789");
 }
 
-static int lower(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
-}
-
 // USD's order of names: case only breaks ties, and a run of digits is one number.
 static bool sorts_before(const char *name, const char *other) {
     for (const char *a = name, *b = other; *a || *b;) {
         size_t length = 1;
-        int order = lower(*a) - lower(*b);
+        int order = (unsigned char)ascii_lower(*a) - (unsigned char)ascii_lower(*b);
         if (digits_at(a) && digits_at(b)) {
             a += strspn(a, "0");
             b += strspn(b, "0");
