@@ -50,12 +50,12 @@ int main(int argc, char **argv) {
     if (problem)
         bench_fail("%s", problem);
     uint32_t threads = (uint32_t)strtoul(argv[2], NULL, 10);
-    uint64_t before = process_peak_rss();
+    uint64_t before = system_peak_rss();
     double start = bench_wall_ms();
     uint64_t resident = strcmp(argv[1], "berth") == 0
                             ? load_with_berth(&device, threads, argv[3])
                             : plain_load(&device, threads, argv + 3, (size_t)argc - 3);
     double ms = bench_wall_ms() - start;
-    printf("%f %" PRIu64 " %" PRIu64 "\n", ms, process_peak_rss() - before - resident, resident);
+    printf("%f %" PRIu64 " %" PRIu64 "\n", ms, system_peak_rss() - before - resident, resident);
     return 0;
 }

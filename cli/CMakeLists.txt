@@ -1,13 +1,15 @@
-# core/ is what any command, and the viewer, may use. Each other file is a command or part of one.
+# core/ is what any command, and the viewer, may use, and system/ is all that knows the OS. Each other
+# file is a command or part of one.
 
 berth_find(yajl)
 add_library(berth_cli_core STATIC
   core/arguments.c core/asset_options.c core/devices.c core/file_kind.c core/help.c core/inputs.c
   core/json.c core/json_file.c core/output_file.c core/overwrite.c
-  core/pictures.c core/process.c core/suggest.c core/terminal.c core/text.c)
+  core/pictures.c core/process.c core/suggest.c core/terminal.c core/text.c
+  system/shared_library.c system/$<IF:$<BOOL:${WIN32}>,windows,posix>.c)
 target_include_directories(berth_cli_core PUBLIC .)
-target_compile_definitions(berth_cli_core PUBLIC _GNU_SOURCE)
-target_link_libraries(berth_cli_core PUBLIC berth PkgConfig::yajl Threads::Threads)
+target_compile_definitions(berth_cli_core PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64)
+target_link_libraries(berth_cli_core PUBLIC berth PkgConfig::yajl Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(gpu)
 
@@ -31,6 +33,11 @@ add_executable(berth_tool
 set_target_properties(berth_tool PROPERTIES OUTPUT_NAME berth
                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(berth_tool PRIVATE berth_cli_gpu)
+if(WIN32)
+  enable_language(RC)
+  target_sources(berth_tool PRIVATE system/windows.rc)
+  target_link_libraries(berth_cli_core PUBLIC pthread)
+endif()
 if(BERTH_GLTF AND BERTH_JPEG)
   target_sources(berth_tool PRIVATE demo.c demo/architecture.c demo/folder.c demo/generate.c
                                     demo/paint.c demo/shapes.c)

@@ -65,6 +65,6 @@ static exit_status dispatch(char **words) {
 }
 
 int main(int argc, char **argv) {
-    process_start();
+    process_start(argv);
     return (int)dispatch(argv + (argc > 0));
 }

@@ -5,7 +5,7 @@
 #include "core/text.h"
 #include "machine.h"
 
-#include <unistd.h>
+#include <time.h>
 
 static const option option_watch = {"watch", OPTION_FLAG, NULL,
                                     "sample each second, until interrupted"};
@@ -60,7 +60,7 @@ static exit_status run(const arguments *arguments) {
             print_row(&sample, allowance, first);
         if (!option_given(arguments, &option_watch) || fflush(stdout) != 0)
             return STATUS_DONE;
-        sleep(1);
+        nanosleep(&(struct timespec){1}, NULL);
     }
 }
 

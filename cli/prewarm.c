@@ -1,4 +1,5 @@
 // `berth prewarm`: plays pictures in order, and says how many were ready when their turn came.
+#include "core/arith.h"
 #include "core/inputs.h"
 #include "core/json.h"
 #include "core/overwrite.h"
@@ -9,8 +10,6 @@
 #include "gpu/backend.h"
 #include "gpu/recording.h"
 #include "machine.h"
-
-#include <sys/param.h>
 
 enum {
     DEFAULT_DWELL_MS = 250,
@@ -159,7 +158,7 @@ static void print_json(const show *show) {
     json_number(line, "peak_preparation_bytes", show->stats.peak_preparation_bytes);
     json_number(line, "peak_resident_bytes", show->stats.peak_warm_bytes);
     json_number(line, "peak_gpu_bytes", show->stats.peak_gpu_bytes);
-    json_number(line, "peak_rss_bytes", process_peak_rss());
+    json_number(line, "peak_rss_bytes", system_peak_rss());
     json_number(line, "loads", show->stats.loads);
     json_number(line, "evictions", show->stats.evictions);
     json_real(line, "first_wait_ms", show->first_wait_ms);
@@ -179,7 +178,7 @@ static void print_summary(const show *show) {
            size_text(stats->allowance.resident_bytes).text);
     if (stats->no_allowance_reason)
         printf("off, as    %s\n", stats->no_allowance_reason);
-    printf("RSS peak   %s\n", size_text(process_peak_rss()).text);
+    printf("RSS peak   %s\n", size_text(system_peak_rss()).text);
 }
 
 // After the start the log tells only of bad pictures, which are reported when their turn comes.

@@ -136,8 +136,9 @@ static void print_row(const surveyed *asset) {
 }
 
 static void print_log(char *lines) {
-    for (char *line; (line = strsep(&lines, "\n")) && *line;) {
-        print_text(stderr, line);
+    for (char *end; lines && (end = strchr(lines, '\n')); lines = end + 1) {
+        *end = 0;
+        print_text(stderr, lines);
         fputc('\n', stderr);
     }
 }

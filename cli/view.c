@@ -1,10 +1,10 @@
 // `berth view`: starts berth-view, which is a program of its own because it links OpenGL and GLFW.
 #include "core/terminal.h"
 #include "gpu/view_options.h"
+#include "system/system.h"
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #define VIEWER "berth-view"
 
@@ -12,15 +12,7 @@ static exit_status run(const arguments *arguments) {
     // The words are the tail of the tool's own arguments, so the one before them is `view`.
     char **words = arguments->words - 1;
     words[0] = VIEWER;
-    char path[4096] = "";
-    char *slash = readlink("/proc/self/exe", path, sizeof path - sizeof VIEWER - 1) > 0
-                      ? strrchr(path, '/')
-                      : NULL;
-    if (slash) {
-        memcpy(slash + 1, VIEWER, sizeof VIEWER);
-        execv(path, words);
-    }
-    execvp(VIEWER, words);
+    system_become(words);
     report_error("cannot start " VIEWER ", which is built where there is GLFW: %s",
                  strerror(errno));
     return STATUS_USAGE;

@@ -21,6 +21,9 @@ def problem(file: pathlib.Path, header: str, quoted: bool) -> str | None:
     if ".." in header.split("/"):
         return "name it from an include root, without '..'"
     internal = (pathlib.Path("src") / header).exists() and not (file.parent / header).exists()
+    if top in ("cli", "viewer") and file.parts[1] != "system" and not quoted:
+        if header != "pthread.h" and OS_HEADER.match(header):
+            return "only cli/system knows the OS"
     if top in PUBLIC_API_ONLY and file.parts[:2] != ("bench", "blocks"):  # which forces AVX2
         return f"{top}/ uses the public API only" if internal else None
     if top != "src":

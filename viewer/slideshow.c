@@ -8,7 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define FADE_SECONDS 0.6
 
@@ -171,9 +170,7 @@ mode *slideshow_open(const stage *stage, exit_status *status) {
 bool slideshow_suits(const arguments *arguments) {
     for (size_t i = 0; i < arguments->operand_count; i++) {
         const char *path = arguments->operands[i];
-        struct stat status;
-        if (!named_as_picture(path) && !named_as_pack(path) &&
-            !(stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
+        if (!named_as_picture(path) && !named_as_pack(path) && !system_is_folder(path))
             return false;
     }
     return true;

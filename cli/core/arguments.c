@@ -155,7 +155,7 @@ static exit_status parse(arguments *arguments) {
 }
 
 exit_status command_run(const command *command, char **words) {
-    process_start();
+    process_start(words);
     size_t count = 0;
     for (bool options_ended = false; words[count]; count++) {
         options_ended |= strcmp(words[count], "--") == 0;

@@ -1,6 +1,7 @@
 #include "core/file_kind.h"
 
 #include "core/pictures.h"
+#include "system/system.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -19,7 +20,7 @@ const file_kind *kind_for_name(const file_kind *kind, const char *path) {
 
 bool file_is_of_kind(const char *path, const file_kind *kind) {
     char head[128] = "";
-    FILE *file = fopen(path, "rbe");
+    FILE *file = system_open(path, false);
     if (!file)
         return false;
     head[fread(head, 1, sizeof head - 1, file)] = 0;

@@ -37,7 +37,7 @@ static char *real_path_of(const char *typed, const char **rest) {
     size_t length = strlen(typed);
     char *path = must_have(strdup(typed)), *real;
     bool may_be_entry = length && typed[length - 1] == ']';
-    for (char *bracket; !(real = realpath(path, NULL)); *bracket = 0)
+    for (char *bracket; !(real = system_real_path(path)); *bracket = 0)
         if (!may_be_entry || !(bracket = strrchr(path, '[')))
             break;
     *rest = typed + strlen(path);
@@ -47,11 +47,11 @@ static char *real_path_of(const char *typed, const char **rest) {
 
 char *input_path(const arguments *arguments, const char *typed) {
     const char *given_root = option_text(arguments, &option_root), *rest;
-    char *root = given_root ? realpath(given_root, NULL) : NULL;
+    char *root = given_root ? system_real_path(given_root) : NULL;
     char *real = root ? real_path_of(typed, &rest) : NULL, *path = NULL;
     if (real) {
         // A file outside keeps its absolute path, which berth then refuses.
-        size_t length = strcmp(root, "/") == 0 ? 0 : strlen(root);
+        size_t length = strlen(root) - (root[strlen(root) - 1] == '/');
         bool inside = strncmp(real, root, length) == 0 && real[length] == '/';
         if (asprintf(&path, "%s%s", inside ? real + length + 1 : real, rest) < 0)
             path = NULL;
@@ -65,7 +65,8 @@ char *input_path(const arguments *arguments, const char *typed) {
 
 char *input_os_path(const arguments *arguments, const char *path) {
     const char *root = option_text(arguments, &option_root);
-    return root && path[0] != '/' ? text_format("%s/%s", root, path) : must_have(strdup(path));
+    return root && !system_is_absolute(path) ? text_format("%s/%s", root, path)
+                                             : must_have(strdup(path));
 }
 
 char *input_real_path(const arguments *arguments, const char *path) {

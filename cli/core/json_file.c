@@ -1,5 +1,6 @@
 #include "core/json_file.h"
 
+#include "core/process.h"
 #include "core/text.h"
 
 #include <ctype.h>
@@ -46,17 +47,32 @@ static yajl_val parse(char *text, berth_error *error) {
     return value;
 }
 
+// It ends at a zero, which keeps a device from being read for ever. NULL if a read fails.
+static char *read_text(FILE *file) {
+    char *text = NULL;
+    for (size_t size = 0, room = BUFSIZ;; room *= 2) {
+        text = must_have(realloc(text, room + 1));
+        size += fread(text + size, 1, room - size, file);
+        text[size] = 0;
+        if (ferror(file))
+            break;
+        if (strlen(text) < room)
+            return text;
+    }
+    free(text);
+    return NULL;
+}
+
 yajl_val json_file_read(const char *path, berth_error *error) {
     *error = (berth_error){.code = BERTH_ERROR_CORRUPT};
-    FILE *file = fopen(path, "rb");
-    char *text = NULL;
-    size_t capacity;
+    FILE *file = system_open(path, false);
+    char *text = file ? read_text(file) : NULL;
     yajl_val value = NULL;
-    if (file && getdelim(&text, &capacity, 0, file) > 0)
+    if (text && *text)
         value = parse(text, error);
     else
         snprintf(error->message, sizeof error->message, "%s",
-                 file && feof(file) ? "the file is empty" : strerror(errno));
+                 text ? "the file is empty" : strerror(errno));
     free(text);
     if (file)
         fclose(file);

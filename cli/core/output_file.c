@@ -4,33 +4,22 @@
 #include "core/terminal.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     MOST_OPEN = 4
 };
 
-static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, 0};
 static char *_Atomic temporaries[MOST_OPEN];
 
 static void remove_temporaries(void) {
     for (size_t i = 0; i < MOST_OPEN; i++) {
         const char *path = temporaries[i];
         if (path)
-            unlink(path);
+            system_remove(path);
     }
-}
-
-static void end_by_signal(int number) {
-    remove_temporaries();
-    signal(number, SIG_DFL);
-    raise(number);
 }
 
 static void catch_endings(void) {
@@ -39,11 +28,7 @@ static void catch_endings(void) {
         return;
     caught = true;
     atexit(remove_temporaries);
-    for (const int *number = ending_signals; *number; number++) {
-        struct sigaction before;
-        if (sigaction(*number, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-            sigaction(*number, &(struct sigaction){.sa_handler = end_by_signal}, NULL);
-    }
+    system_on_interrupt(remove_temporaries);
 }
 
 static bool replace_temporary(const char *old, char *new) {
@@ -57,7 +42,7 @@ static bool replace_temporary(const char *old, char *new) {
     return false;
 }
 
-static FILE *open_temporary(output_file *output, mode_t mode) {
+static FILE *open_temporary(output_file *output) {
     const char *slash = strrchr(output->destination, '/');
     int folder_length = slash ? (int)(slash - output->destination) + 1 : 0;
     char *name;
@@ -66,8 +51,9 @@ static FILE *open_temporary(output_file *output, mode_t mode) {
 
     // Listed before it exists, so that there is no moment at which a signal would leave it.
     catch_endings();
-    int descriptor = replace_temporary(NULL, name) ? mkostemp(name, O_CLOEXEC) : -1;
-    if (descriptor < 0) {
+    FILE *stream =
+        replace_temporary(NULL, name) ? system_create_unique(name, output->destination) : NULL;
+    if (!stream) {
         int cause = errno;
         replace_temporary(name, NULL);
         free(name);
@@ -75,8 +61,7 @@ static FILE *open_temporary(output_file *output, mode_t mode) {
         return NULL;
     }
     output->temporary = name;
-    fchmod(descriptor, mode); // some file systems have no modes
-    return must_have(fdopen(descriptor, "w+b"));
+    return stream;
 }
 
 static bool fail_output(output_file *output) {
@@ -87,17 +72,14 @@ static bool fail_output(output_file *output) {
 
 bool output_open(output_file *output, const char *path) {
     *output = (output_file){.path = path};
-    struct stat existing;
-    bool exists = stat(path, &existing) == 0;
-    if (exists && !S_ISREG(existing.st_mode)) {
-        output->stream = fopen(path, "wbe");
-    } else if (!exists || access(path, W_OK) == 0) {
-        mode_t mask = umask(0);
-        umask(mask);
-        output->destination = exists ? realpath(path, NULL) : strdup(path);
+    system_file existing;
+    bool exists = system_inspect(path, &existing);
+    if (exists && existing.kind != SYSTEM_FILE) {
+        output->stream = system_open(path, true);
+    } else if (!exists || system_may_write(path)) {
+        output->destination = exists ? system_real_path(path) : strdup(path);
         if (output->destination)
-            output->stream =
-                open_temporary(output, exists ? existing.st_mode & 0777 : 0666 & ~mask);
+            output->stream = open_temporary(output);
     }
     return output->stream || fail_output(output);
 }
@@ -112,11 +94,11 @@ static void forget(output_file *output) {
 
 bool output_commit(output_file *output) {
     FILE *stream = output->stream;
-    if (fflush(stream) != 0 || ferror(stream) || (output->temporary && fsync(fileno(stream)) != 0))
+    if (fflush(stream) != 0 || ferror(stream) || (output->temporary && !system_sync(stream)))
         return fail_output(output);
     output->stream = NULL;
     if (fclose(stream) != 0 ||
-        (output->temporary && rename(output->temporary, output->destination) != 0))
+        (output->temporary && !system_replace(output->temporary, output->destination)))
         return fail_output(output);
     forget(output);
     return true;
@@ -126,6 +108,6 @@ void output_abandon(output_file *output) {
     if (output->stream)
         fclose(output->stream);
     if (output->temporary)
-        unlink(output->temporary);
+        system_remove(output->temporary);
     forget(output);
 }

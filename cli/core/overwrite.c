@@ -6,25 +6,22 @@
 #include "core/terminal.h"
 #include "core/text.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 struct replaced_file {
     const option *option;
-    struct stat status;
+    system_file status;
 };
 
 // `user` is the asset that refers to the file, or NULL.
 static bool spare_file(const arguments *arguments, const char *os_path, const char *user) {
-    struct stat input;
-    if (!os_path || stat(os_path, &input) != 0)
+    system_file input;
+    if (!os_path || !system_inspect(os_path, &input))
         return true;
     for (size_t i = 0; i < arguments->replaced_count; i++) {
         const struct replaced_file *output = &arguments->replaced[i];
-        if (output->status.st_dev != input.st_dev || output->status.st_ino != input.st_ino)
+        if (output->status.device != input.device || output->status.number != input.number)
             continue;
         report_error("%s: --%s will not replace %s%s", option_text(arguments, output->option),
                      output->option->name, user ? "a file that is used by " : "an input",
@@ -97,9 +94,9 @@ static bool spare_named_files(const arguments *arguments) {
 static bool keeps_its_kind(const arguments *arguments, const struct replaced_file *output) {
     const char *path = option_text(arguments, output->option);
     const file_kind *kind = kind_for_name(output->option->writes, path);
-    if (!output->status.st_size || file_is_of_kind(path, kind))
+    if (!output->status.size || file_is_of_kind(path, kind))
         return true;
-    if (access(path, R_OK) == 0)
+    if (system_may_read(path))
         report_error("%s: --%s will not replace a file that is not %s", path, output->option->name,
                      kind->name);
     else
@@ -111,11 +108,12 @@ static bool keeps_its_kind(const arguments *arguments, const struct replaced_fil
 // The real path that the output will have, from malloc. NULL for a pipe or device, or if there is
 // no such folder.
 static char *destination_of(const char *path) {
-    struct stat status;
-    if (stat(path, &status) == 0)
-        return S_ISREG(status.st_mode) ? realpath(path, NULL) : NULL;
+    system_file status;
+    if (system_inspect(path, &status))
+        return status.kind == SYSTEM_FILE ? system_real_path(path) : NULL;
     const char *slash = strrchr(path, '/');
-    char *copy = must_have(strdup(path)), *folder = realpath(dirname(copy), NULL);
+    char *copy = text_format("%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    char *folder = system_real_path(copy);
     char *destination = folder ? text_format("%s/%s", folder, slash ? slash + 1 : path) : NULL;
     free(folder);
     free(copy);
@@ -147,8 +145,8 @@ bool outputs_plan(arguments *arguments) {
             if (!are_apart(arguments, *each, *later))
                 return false;
         const char *path = output_path(arguments, *each);
-        struct stat status;
-        if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        system_file status;
+        if (path && system_inspect(path, &status) && status.kind == SYSTEM_FILE)
             arguments->replaced[arguments->replaced_count++] =
                 (struct replaced_file){*each, status};
     }

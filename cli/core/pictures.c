@@ -5,16 +5,10 @@
 #include "core/terminal.h"
 #include "core/text.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-
-#ifdef __APPLE__
-#define versionsort alphasort
-#endif
 
 bool has_extension(const char *name, const char *const *extensions) {
     const char *dot = strrchr(name, '.');
@@ -75,24 +69,33 @@ static bool add_entry(void *user, const char *path) {
     return true;
 }
 
+static void note_name(void *names, const char *name, system_kind kind) {
+    (void)kind;
+    if (name[0] != '.')
+        add(names, must_have(strdup(name)));
+}
+
+static int compare_names(const void *a, const void *b) {
+    return compare_naturally(((const berth_picture *)a)->path, ((const berth_picture *)b)->path);
+}
+
 bool pictures_add_folder(const arguments *arguments, picture_list *list, const char *folder,
                          bool quiet) {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, versionsort);
-    if (count < 0)
-        return false;
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name, *cause = why_picture_is_passed_over(name);
+    picture_list names = {0};
+    bool listed = system_list(folder, note_name, &names);
+    if (names.count)
+        qsort(names.pictures, names.count, sizeof *names.pictures, compare_names);
+    for (size_t i = 0; listed && i < names.count; i++) {
+        const char *name = names.pictures[i].path, *cause = why_picture_is_passed_over(name);
         char *path = text_format("%s/%s", folder, name);
-        if (name[0] != '.' && named_as_picture(name))
+        if (named_as_picture(name))
             add(list, input_path(arguments, path));
-        else if (name[0] != '.' && cause && !quiet)
+        else if (cause && !quiet)
             report_passed_over(path, cause);
         free(path);
-        free(entries[i]);
     }
-    free(entries);
-    return true;
+    pictures_free(&names);
+    return listed;
 }
 
 // Whatever is not a pack is taken for a picture, so that berth says what is wrong with it. A file
@@ -100,7 +103,8 @@ bool pictures_add_folder(const arguments *arguments, picture_list *list, const c
 static bool add_file(const arguments *arguments, gathering *work, const char *typed, bool exists,
                      berth_error *error) {
     char *path = input_path(arguments, typed);
-    if (exists && !named_as_picture(typed) && (inputs_unconfined(arguments) || *path != '/')) {
+    if (exists && !named_as_picture(typed) &&
+        (inputs_unconfined(arguments) || !system_is_absolute(path))) {
         berth_mount_id pack =
             berth_files_mount(work->files, &(berth_mount_desc){path, typed}, error);
         if (pack.id || error->code != BERTH_ERROR_UNSUPPORTED || named_as_pack(typed)) {
@@ -115,10 +119,10 @@ static bool add_file(const arguments *arguments, gathering *work, const char *ty
 
 static exit_status add_operand(const arguments *arguments, gathering *work, const char *typed) {
     size_t before = work->list->count;
-    struct stat status;
+    system_file status;
     berth_error error;
-    bool exists = stat(typed, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode)) {
+    bool exists = system_inspect(typed, &status);
+    if (exists && status.kind == SYSTEM_FOLDER) {
         if (!pictures_add_folder(arguments, work->list, typed, false))
             return input_refused(arguments, typed, strerror(errno));
     } else if (!add_file(arguments, work, typed, exists, &error)) {

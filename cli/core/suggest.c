@@ -1,9 +1,10 @@
 #include "core/suggest.h"
 
+#include "core/arith.h"
+
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/param.h>
 
 enum {
     LONGEST_WORD = 32

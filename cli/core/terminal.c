@@ -6,7 +6,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     BAR_CELLS = 24,
@@ -19,7 +18,7 @@ static struct {
     double next_ms;
 } progress;
 
-static bool is_safe(wchar_t character) {
+static bool is_safe(uint32_t character) {
     bool reorders = (character >= 0x202a && character <= 0x202e) ||
                     (character >= 0x2066 && character <= 0x2069);
     bool controls = character < ' ' || (character >= 0x7f && character <= 0x9f) ||
@@ -31,9 +30,9 @@ int print_text(FILE *stream, const char *text) {
     int width = 0;
     while (*text) {
         const char *start = text;
-        wchar_t character = next_character(&text);
+        uint32_t character = next_character(&text);
         bool safe = is_safe(character);
-        width += safe && wcwidth(character) >= 0 ? wcwidth(character) : 1;
+        width += safe ? system_columns(character) : 1;
         fwrite(safe ? start : "?", 1, safe ? (size_t)(text - start) : 1, stream);
     }
     return width;
@@ -44,25 +43,20 @@ void print_padded(FILE *stream, const char *text, int width) {
     fprintf(stream, "%*s", used < width ? width - used : 0, "");
 }
 
-static bool obeys_escapes(FILE *stream) {
-    const char *terminal = getenv("TERM");
-    return !(terminal && strcmp(terminal, "dumb") == 0) && isatty(fileno(stream));
-}
-
 const char *styled(FILE *stream, style style) {
     static const char *const sequences[] = {"\33[0m",  "\33[1m",  "\33[2m",
                                             "\33[32m", "\33[33m", "\33[1;31m"};
     const char *no_colour = getenv("NO_COLOR");
-    return !(no_colour && *no_colour) && obeys_escapes(stream) ? sequences[style] : "";
+    return !(no_colour && *no_colour) && system_is_terminal(stream) ? sequences[style] : "";
 }
 
 static void report_line(style style, const char *prefix, const char *line) {
-    flockfile(stderr);
+    system_lock(stderr);
     progress_clear();
     fprintf(stderr, "%s%s%s", styled(stderr, style), prefix, styled(stderr, STYLE_PLAIN));
     print_text(stderr, line);
     fputc('\n', stderr);
-    funlockfile(stderr);
+    system_unlock(stderr);
 }
 
 static void report(style style, const char *prefix, const char *format, va_list values) {
@@ -123,21 +117,21 @@ static void draw_progress(const char *label, uint64_t done, uint64_t total) {
 
 void progress_show(const char *label, uint64_t done, uint64_t total) {
     double now = process_now_ms();
-    flockfile(stderr);
+    system_lock(stderr);
     if (now >= progress.next_ms) {
         progress.next_ms = now + REDRAW_MS;
-        if (obeys_escapes(stderr))
+        if (system_is_terminal(stderr))
             draw_progress(label, done, total);
     }
-    funlockfile(stderr);
+    system_unlock(stderr);
 }
 
 void progress_clear(void) {
-    flockfile(stderr);
+    system_lock(stderr);
     if (progress.shown) {
         fputs("\r\33[K", stderr);
         fflush(stderr);
     }
     progress.shown = false;
-    funlockfile(stderr);
+    system_unlock(stderr);
 }

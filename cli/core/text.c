@@ -83,18 +83,36 @@ const char *without_name(const char *message, const char *name) {
     return named ? message + length + 2 : message;
 }
 
+int compare_naturally(const char *a, const char *b) {
+    for (const char *left = a, *right = b; *left || *right;) {
+        if (!isdigit((unsigned char)*left) || !isdigit((unsigned char)*right)) {
+            if (*left != *right)
+                return (unsigned char)*left - (unsigned char)*right;
+            left++, right++;
+            continue;
+        }
+        left += strspn(left, "0"), right += strspn(right, "0");
+        size_t digits = strspn(left, DIGITS), others = strspn(right, DIGITS);
+        int order = digits != others ? (digits < others ? -1 : 1) : strncmp(left, right, digits);
+        if (order)
+            return order;
+        left += digits, right += digits;
+    }
+    return strcmp(a, b);
+}
+
 // Not mbrtowc: a minimal container has no UTF-8 locale.
-wchar_t next_character(const char **text) {
-    static const wchar_t lowest[] = {0, 0x80, 0x800, 0x10000};
+uint32_t next_character(const char **text) {
+    static const uint32_t lowest[] = {0, 0x80, 0x800, 0x10000};
     const unsigned char *at = (const unsigned char *)(*text)++;
     if (*at < 0x80)
         return *at;
     int following = *at < 0xe0 ? 1 : *at < 0xf0 ? 2 : 3;
-    wchar_t character = *at & 0x3f >> following;
+    uint32_t character = *at & 0x3fU >> following;
     for (int i = 1; i <= following; i++) {
         if ((at[i] & 0xc0) != 0x80)
             return REPLACEMENT_CHARACTER;
-        character = character << 6 | (at[i] & 0x3f);
+        character = character << 6 | (at[i] & 0x3fU);
     }
     bool surrogate = character >= 0xd800 && character <= 0xdfff;
     if (*at < 0xc0 || *at > 0xf4 || character < lowest[following] || character > 0x10ffff ||

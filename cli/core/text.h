@@ -4,7 +4,6 @@
 #include <berth/base.h>
 
 #include <stdarg.h>
-#include <wchar.h>
 
 // 512MiB, 512M, 512mb, 1.5G or plain bytes, all in powers of two.
 bool parse_size(const char *text, uint64_t *bytes);
@@ -25,10 +24,13 @@ char *text_format_list(const char *format, va_list values) __attribute__((format
 // The cause in "name: cause", or all of a message that does not start so.
 const char *without_name(const char *message, const char *name);
 
-#define REPLACEMENT_CHARACTER L'\xfffd'
+// As strcmp, but numbers count by their values: 9.png comes before 10.png.
+int compare_naturally(const char *a, const char *b);
+
+#define REPLACEMENT_CHARACTER 0xfffdU
 
 // Reads one character and moves past it. A byte that is not UTF-8 reads as REPLACEMENT_CHARACTER.
-wchar_t next_character(const char **text);
+uint32_t next_character(const char **text);
 
 // A copy from malloc that is valid UTF-8.
 char *valid_utf8(const char *text);

@@ -3,11 +3,11 @@
 #include "core/file_kind.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "system/system.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const file_kind city_kind = {"the demo's city", {CITY_START}};
 
@@ -27,11 +27,11 @@ typedef enum occupant {
 static occupant find_occupant(const char *folder, const char *name, unsigned number,
                               const file_kind *kind, bool may_be_own) {
     char *path = folder_path(folder, name, number);
-    struct stat status;
+    system_file status;
     occupant found = NOTHING;
-    if (lstat(path, &status) == 0) {
-        bool own = may_be_own && S_ISREG(status.st_mode) &&
-                   (!kind || !status.st_size || file_is_of_kind(path, kind));
+    if (system_inspect_link(path, &status)) {
+        bool own = may_be_own && status.kind == SYSTEM_FILE &&
+                   (!kind || !status.size || file_is_of_kind(path, kind));
         found = own ? EARLIER_OUTPUT : STRANGER;
     }
     if (found == STRANGER)
@@ -72,7 +72,7 @@ static void write_empty_city(FILE *file, void *user, unsigned number) {
 }
 
 bool folder_claim(const char *folder) {
-    if (mkdir(folder, 0777) == 0 || errno == EEXIST)
+    if (system_make_folder(folder) || errno == EEXIST)
         return folder_write(folder, CITY_FILE, 0, write_empty_city, NULL);
     report_error("%s: %s", folder, strerror(errno));
     return false;

@@ -1,6 +1,6 @@
 #include "egl_context.h"
 
-#include "shared_library.h"
+#include "system/shared_library.h"
 
 #define EGL_NO_X11
 #include <EGL/egl.h>

@@ -3,8 +3,8 @@
 #include "core/asset_options.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "system/system.h"
 
-#include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -18,8 +18,7 @@ const option option_threads = {"threads", OPTION_NUMBER, "N",
                                .most = 256};
 
 uint32_t fit_threads(const arguments *arguments) {
-    long processors = sysconf(_SC_NPROCESSORS_ONLN);
-    uint64_t usual = processors < 1 ? 1 : (uint64_t)processors;
+    uint64_t usual = system_processors();
     return (uint32_t)option_number(arguments, &option_threads,
                                    usual < MOST_DEFAULT_THREADS ? usual : MOST_DEFAULT_THREADS);
 }

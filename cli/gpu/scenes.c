@@ -9,7 +9,6 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #define USABLE_COVERAGE 0.9F
@@ -57,12 +56,12 @@ scene_set scenes_open(berth_context *context, const arguments *arguments, const 
 
 // Times are in whole seconds, so a stamp changes once more when a file is no longer fresh.
 static uint64_t add_stamp(uint64_t stamp, const char *path) {
-    struct stat file;
-    if (stat(path, &file) != 0)
+    system_file file;
+    if (!system_inspect(path, &file))
         return stamp;
-    bool fresh = time(NULL) - file.st_mtime < 2;
-    return (stamp * 31 + 2 * (uint64_t)file.st_mtime + fresh) * 1000003 + (uint64_t)file.st_size +
-           ((uint64_t)file.st_ino << 32);
+    bool fresh = time(NULL) - file.modified < 2;
+    return (stamp * 31 + 2 * (uint64_t)file.modified + fresh) * 1000003 + file.size +
+           (file.number << 32);
 }
 
 void scenes_reload_changed(scene_set *set, const arguments *arguments) {

@@ -6,6 +6,8 @@
 
 #ifdef __APPLE__
 #define LIBRARY "libSDL3.0.dylib"
+#elif defined _WIN32
+#define LIBRARY "SDL3.dll"
 #else
 #define LIBRARY "libSDL3.so.0"
 #endif

@@ -1,7 +1,7 @@
 // An SDL GPU device without a window, from an SDL3 that is loaded when it is asked for.
 #pragma once
 
-#include "shared_library.h"
+#include "system/shared_library.h"
 
 #include <berth/sdl.h>
 

@@ -1,6 +1,6 @@
 #include "vulkan_device.h"
 
-#include "shared_library.h"
+#include "system/shared_library.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,8 @@ static const char *const loaders[] = {
     "/opt/homebrew/lib/libvulkan.1.dylib",
     "libMoltenVK.dylib",
     "/opt/homebrew/lib/libMoltenVK.dylib",
+#elif defined _WIN32
+    "vulkan-1.dll",
 #else
     "libvulkan.so.1",
 #endif

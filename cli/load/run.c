@@ -70,7 +70,7 @@ static void fly(run *run) {
 
 exit_status load_run(const arguments *arguments, backend *backend, const load_request *request,
                      load_result *result) {
-    *result = (load_result){.start_rss_bytes = process_peak_rss()};
+    *result = (load_result){.start_rss_bytes = system_peak_rss()};
     berth_desc desc = {.gpu_budget = request->options->desc.gpu_budget,
                        .gpu.target = request->options->desc.target,
                        .host.log = request->log,
@@ -89,8 +89,8 @@ exit_status load_run(const arguments *arguments, backend *backend, const load_re
                               !request->tour);
         (request->tour ? fly : settle)(&run);
         result->total_ms = process_now_ms() - run.start_ms;
-        result->assimp_rss_bytes = process_child_peak_rss();
-        result->peak_rss_bytes = process_peak_rss() + result->assimp_rss_bytes;
+        result->assimp_rss_bytes = system_child_peak_rss();
+        result->peak_rss_bytes = system_peak_rss() + result->assimp_rss_bytes;
         result->totals = scenes_survey(&run.set);
         result->ran = !run.lost;
         progress_clear();

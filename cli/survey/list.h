@@ -14,8 +14,7 @@
 
 // The capacity is the next power of two, so it need not be kept.
 static inline void *list_grow(void *items, size_t count, size_t size) {
-    return count & (count - 1) ? items
-                               : must_have(reallocarray(items, count ? count * 2 : 1, size));
+    return count & (count - 1) ? items : must_have(realloc(items, (count ? count * 2 : 1) * size));
 }
 
 #define list_push(list, ...)                                                                 \

@@ -1,10 +1,10 @@
 #include "survey/parallel.h"
 
 #include "core/terminal.h"
+#include "system/system.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 enum {
     MOST_THREADS = 64
@@ -35,8 +35,7 @@ static void *work(void *argument) {
 void run_parallel(const arguments *arguments, const char *label, size_t count,
                   void (*run)(void *user, size_t item), void *user) {
     batch batch = {label, count, run, user};
-    uint64_t wanted =
-        option_number(arguments, &option_jobs, (uint64_t)sysconf(_SC_NPROCESSORS_ONLN));
+    uint64_t wanted = option_number(arguments, &option_jobs, system_processors());
     pthread_t helpers[MOST_THREADS];
     size_t started = 0;
     while (started + 1 < wanted && started + 1 < count && started < MOST_THREADS &&

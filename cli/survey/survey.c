@@ -21,9 +21,9 @@ static void keep_log_line(void *user, berth_log_level level, const char *line) {
     free(before);
 }
 
-static bool stat_file(const survey *survey, const char *path, struct stat *status) {
+static bool inspect_file(const survey *survey, const char *path, system_file *status) {
     char *located = input_os_path(survey->arguments, path);
-    bool found = stat(located, status) == 0;
+    bool found = system_inspect(located, status);
     free(located);
     return found;
 }
@@ -54,14 +54,14 @@ static int compare_shown(const void *left, const void *right) {
 }
 
 static void add_named(survey *survey, folder_walk *walk, const char *typed) {
-    struct stat status;
-    bool here = stat(typed, &status) == 0;
+    system_file status;
+    bool here = system_inspect(typed, &status);
     char *located = here ? must_have(strdup(typed)) : input_os_path(survey->arguments, typed);
-    bool exists = here || stat(located, &status) == 0;
+    bool exists = here || system_inspect(located, &status);
     if (exists)
-        list_push(&survey->places, must_have(realpath(located, NULL)));
+        list_push(&survey->places, must_have(system_real_path(located)));
     size_t first = survey->assets.count;
-    if (!exists || !S_ISDIR(status.st_mode)) {
+    if (!exists || status.kind != SYSTEM_FOLDER) {
         list_push(&survey->assets, (surveyed){.shown = must_have(strdup(typed)), .named = true});
     } else if (!file_set_has(&walk->seen, &status)) {
         list_push(&survey->folders, must_have(strdup(located)));
@@ -117,13 +117,13 @@ static int compare_claims(const void *left, const void *right) {
 
 // Marks an asset that is one of the files in `owned`, or else adds its own to them.
 static void claim_files(const survey *survey, surveyed *asset, file_set *owned) {
-    struct stat status;
-    bool known = (owned->tree || asset->named) && stat_file(survey, asset->path, &status);
+    system_file status;
+    bool known = (owned->tree || asset->named) && inspect_file(survey, asset->path, &status);
     asset->belongs = known && !asset->named && file_set_has(owned, &status);
     if (known && asset->named)
         file_set_add(owned, &status);
     for (size_t i = 0; !asset->belongs && i < file_count(asset); i++)
-        if (stat_file(survey, asset->profile->files[i], &status))
+        if (inspect_file(survey, asset->profile->files[i], &status))
             file_set_add(owned, &status);
 }
 
@@ -136,8 +136,8 @@ static void sift_passed_over(survey *survey, const file_set *owned) {
     size_t kept = 0;
     for (size_t i = 0; i < survey->passed_over.count; i++) {
         other_file file = survey->passed_over.items[i];
-        struct stat status;
-        if (stat(file.path, &status) == 0 && file_set_has(owned, &status))
+        system_file status;
+        if (system_inspect(file.path, &status) && file_set_has(owned, &status))
             free(file.path);
         else
             survey->passed_over.items[kept++] = file;
@@ -178,7 +178,7 @@ bool survey_run(survey *survey, const arguments *arguments, const char *const *p
     if (!survey->files)
         return false;
     const char *root = option_text(arguments, &option_root);
-    char *boundary = root ? must_have(realpath(root, NULL)) : NULL;
+    char *boundary = root ? must_have(system_real_path(root)) : NULL;
     folder_walk walk = {.boundary = boundary, .found = add_found, .user = survey};
     for (size_t i = 0; i < path_count; i++)
         add_named(survey, &walk, paths[i]);

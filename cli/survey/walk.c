@@ -4,14 +4,12 @@
 #include "core/terminal.h"
 #include "survey/list.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <search.h>
 #include <string.h>
 
 typedef struct file_id {
-    dev_t device;
-    ino_t number;
+    uint64_t device, number;
 } file_id;
 
 static int compare_ids(const void *left, const void *right) {
@@ -19,15 +17,15 @@ static int compare_ids(const void *left, const void *right) {
     return a->number != b->number ? ORDER(a->number, b->number) : ORDER(a->device, b->device);
 }
 
-bool file_set_has(const file_set *set, const struct stat *file) {
-    return tfind(&(file_id){file->st_dev, file->st_ino}, &set->tree, compare_ids);
+bool file_set_has(const file_set *set, const system_file *file) {
+    return tfind(&(file_id){file->device, file->number}, &set->tree, compare_ids);
 }
 
-bool file_set_add(file_set *set, const struct stat *file) {
+bool file_set_add(file_set *set, const system_file *file) {
     if (file_set_has(set, file))
         return false;
     file_id *id = must_have(malloc(sizeof *id));
-    *id = (file_id){file->st_dev, file->st_ino};
+    *id = (file_id){file->device, file->number};
     must_have(tsearch(id, &set->tree, compare_ids));
     return true;
 }
@@ -41,7 +39,7 @@ void file_set_free(file_set *set) {
 }
 
 bool real_path_within(const char *path, const char *place) {
-    size_t length = strcmp(place, "/") == 0 ? 0 : strlen(place);
+    size_t length = strlen(place) - (place[strlen(place) - 1] == '/');
     return strncmp(path, place, length) == 0 && (!path[length] || path[length] == '/');
 }
 
@@ -71,18 +69,25 @@ typedef struct pending {
     size_t files;
 } pending;
 
-static void take_entry(folder_walk *walk, pending *pending, const char *folder,
-                       const struct dirent *entry) {
-    bool model = has_extension(entry->d_name, models);
-    bool asset = model || named_as_picture(entry->d_name);
-    const char *cause = asset ? NULL : why_passed_over(entry->d_name);
-    if (entry->d_name[0] == '.' || (entry->d_type == DT_REG && !asset && !cause))
+typedef struct listing {
+    folder_walk *walk;
+    pending *pending;
+    const char *folder;
+} listing;
+
+static void take_entry(void *user, const char *name, system_kind kind) {
+    folder_walk *walk = ((listing *)user)->walk;
+    pending *pending = ((listing *)user)->pending;
+    const char *folder = ((listing *)user)->folder;
+    bool model = has_extension(name, models);
+    bool asset = model || named_as_picture(name);
+    const char *cause = asset ? NULL : why_passed_over(name);
+    if (name[0] == '.' || (kind == SYSTEM_FILE && !asset && !cause))
         return;
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    char *path = text_format("%s%s%s", folder, slash, entry->d_name);
-    struct stat status;
-    if (entry->d_type != DT_REG && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-        paths *queue = entry->d_type == DT_LNK ? &pending->links : &pending->folders;
+    char *path = text_format("%s%s%s", folder, slash, name);
+    if (kind != SYSTEM_FILE && system_is_folder(path)) {
+        paths *queue = kind == SYSTEM_LINK ? &pending->links : &pending->folders;
         list_push(queue, path);
     } else if (asset) {
         progress_show("files found", ++pending->files, 0);
@@ -96,23 +101,16 @@ static void take_entry(folder_walk *walk, pending *pending, const char *folder,
 
 // Returns why the folder cannot be listed, or NULL.
 static const char *list_folder(folder_walk *walk, pending *pending, const char *folder) {
-    struct stat status;
-    if (stat(folder, &status) == 0 && !file_set_add(&walk->seen, &status))
+    system_file status;
+    if (system_inspect(folder, &status) && !file_set_add(&walk->seen, &status))
         return NULL;
-    char *real = walk->boundary ? realpath(folder, NULL) : NULL;
+    char *real = walk->boundary ? system_real_path(folder) : NULL;
     bool outside = real && !real_path_within(real, walk->boundary);
     free(real);
     if (outside)
         return "outside the root";
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return strerror(errno);
-    const struct dirent *entry;
-    while (errno = 0, (entry = readdir(listing)))
-        take_entry(walk, pending, folder, entry);
-    int failure = errno;
-    closedir(listing);
-    return failure ? strerror(failure) : NULL;
+    return system_list(folder, take_entry, &(listing){walk, pending, folder}) ? NULL
+                                                                              : strerror(errno);
 }
 
 static int compare_paths(const void *left, const void *right) {

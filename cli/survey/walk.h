@@ -1,17 +1,18 @@
 // Finding the models and images under a folder.
 #pragma once
 
+#include "system/system.h"
+
 #include <stdbool.h>
 #include <stddef.h>
-#include <sys/stat.h>
 
 // A set of files, by what they are rather than by name. A zeroed one is empty.
 typedef struct file_set {
     void *tree;
 } file_set;
 
-bool file_set_add(file_set *set, const struct stat *file); // false if it was there already
-bool file_set_has(const file_set *set, const struct stat *file);
+bool file_set_add(file_set *set, const system_file *file); // false if it was there already
+bool file_set_has(const file_set *set, const system_file *file);
 void file_set_free(file_set *set);
 
 // Whether one real path is another, or lies under it.

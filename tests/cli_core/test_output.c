@@ -131,7 +131,7 @@ static void a_full_disk_or_an_interrupt_leaves_the_old_file(void **state) {
 
 int main(void) {
     signal(SIGINT, SIG_DFL); // a shell ignores it for background jobs
-    process_start();
+    process_start(NULL);
     require(chdir(scratch_folder()) == 0);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_are_read_in_powers_of_two),

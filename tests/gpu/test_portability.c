@@ -1,7 +1,7 @@
 // The tool's way to a device, on a driver that claims to be only a portability subset.
-#include "gpu/shared_library.h"
 #include "gpu/vulkan_device.h"
 #include "support/check.h"
+#include "system/shared_library.h"
 
 #include <dlfcn.h>
 #include <string.h>

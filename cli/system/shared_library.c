@@ -1,5 +1,13 @@
-#include "shared_library.h"
+#include "system/shared_library.h"
 
+#ifdef _WIN32
+#include <windows.h>
+
+shared_function shared_library_function(const char *library, const char *name) {
+    HMODULE module = LoadLibraryExA(library, NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+    return module ? (shared_function)GetProcAddress(module, name) : NULL;
+}
+#else
 #include <dlfcn.h>
 #include <string.h>
 
@@ -10,3 +18,4 @@ shared_function shared_library_function(const char *library, const char *name) {
     memcpy(&function, &symbol, sizeof function);
     return function;
 }
+#endif
