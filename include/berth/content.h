@@ -13,7 +13,7 @@
 
 typedef struct berth_node {
     const char *name;   // "" if it has none
-    const char *extras; // as JSON text, or NULL
+    const char *extras; // as JSON text, or NULL; so are all below
     uint32_t parent, first_child, next_sibling;
     berth_transform local; // to its parent
     berth_transform world; // to the scene
@@ -38,6 +38,7 @@ typedef struct berth_mesh {
     uint32_t target_count;           // of its morph targets
     const float *weights;            // at rest; one for each target
     const char *const *target_names; // likewise; "" where there is none
+    const char *extras;
 } berth_mesh;
 
 // A vertex goes to the scene by the weighted sum of each joint's world transform times its inverse
@@ -47,6 +48,7 @@ typedef struct berth_skin {
     uint32_t joint_count;
     const uint32_t *joints; // nodes
     const berth_transform *inverse_binds;
+    const char *extras;
 } berth_skin;
 
 // A camera or a light points along its node's -Z.
@@ -56,6 +58,7 @@ typedef struct berth_camera {
     float fov_y, aspect;               // in radians; the second is 0 if it is the window's
     float half_width, half_height;     // of an orthographic one
     float near_distance, far_distance; // the second is 0 if there is no bound
+    const char *extras;
 } berth_camera;
 
 typedef enum berth_light_kind {
@@ -72,12 +75,14 @@ typedef struct berth_light {
     float intensity;                // in candela, or in lux if it is directional
     float range;                    // 0 if there is no bound
     float inner_angle, outer_angle; // of a spot, in radians from its axis
+    const char *extras;
 } berth_light;
 
 typedef struct berth_clip {
     const char *name;
     float seconds; // the time of its last key
     uint32_t channel_count;
+    const char *extras;
 } berth_clip;
 
 // Everything is in the file's order, so a parent may come after its child.
@@ -93,6 +98,7 @@ typedef struct berth_content {
     const char *const *warnings;
     uint32_t node_count, placement_count, mesh_count, material_count;
     uint32_t skin_count, clip_count, camera_count, light_count, warning_count;
+    const char *extras; // of the scene
 } berth_content;
 
 typedef struct berth_content_desc {

@@ -143,6 +143,7 @@ typedef struct berth_material {
     const berth_binding *bindings;
     uint32_t binding_count;
     const berth_factors *factors; // never NULL
+    const char *extras;           // as JSON text, or NULL; only where nodes were asked for
 } berth_material;
 
 #endif

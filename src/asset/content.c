@@ -137,6 +137,7 @@ bool content_finish(asset *asset, berth_error *error) {
         .camera_count = (uint32_t)content->cameras.count,
         .light_count = (uint32_t)content->lights.count,
         .warning_count = (uint32_t)asset->warnings.count,
+        .extras = content->extras,
     };
     return true;
 }

@@ -25,6 +25,7 @@ typedef struct asset_content {
     ARRAY(berth_clip) clips;
     ARRAY(uint32_t) first_channels; // beside the clips
     ARRAY(content_channel) channels;
+    const char *extras;
     uint32_t *by_name; // an open hash table of nodes, from 1
     size_t name_mask;
 } asset_content;

@@ -103,6 +103,35 @@ static void bad_clips_and_skins_name_their_cause(void **state) {
     assert_error(&error, BERTH_ERROR_CORRUPT, "joint 1 of skin 1 is node 3");
 }
 
+static void all_that_can_have_extras_has_them(void **state) {
+    (void)state;
+    static const char *const of_meshes[] = {"{\"a\":[{}],\"targetNames\":[\"Smile\",1],\"b\":2}",
+                                            "7", "[{\"targetNames\":null},[3]]", "null"};
+    for (size_t i = 0; i < COUNT_OF(of_meshes); i++) {
+        char text[1024];
+        snprintf(
+            text, sizeof text,
+            "{\"asset\":{\"version\":\"2.0\"},\"scenes\":[{\"extras\":0},{\"extras\":1}],\"scene\":1,"
+            "\"accessors\":[{\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"}],"
+            "\"meshes\":[{\"extras\":%s,\"primitives\":[{\"attributes\":{\"POSITION\":0},"
+            "\"targets\":[{}]}]}],\"materials\":[{\"extras\":{\"aTexture\":2}},{}],\"nodes\":[{}],"
+            "\"skins\":[{\"joints\":[0],\"extras\":3}],\"cameras\":[{\"extras\":4}],"
+            "\"animations\":[{\"extras\":5}],"
+            "\"extensions\":{\"KHR_lights_punctual\":{\"lights\":[{\"extras\":6}]}}}",
+            of_meshes[i]);
+        open_text("a.gltf", text);
+        assert_string_equal(content->meshes[0].extras, of_meshes[i]);
+        assert_string_equal(content->meshes[0].target_names[0], i ? "" : "Smile");
+    }
+    assert_string_equal(content->extras, "1");
+    assert_string_equal(content->materials[0].extras, "{\"aTexture\":2}");
+    assert_null(content->materials[1].extras);
+    assert_string_equal(content->skins[0].extras, "3");
+    assert_string_equal(content->cameras[0].extras, "4");
+    assert_string_equal(content->clips[0].extras, "5");
+    assert_string_equal(content->lights[0].extras, "6");
+}
+
 // The JSON is read in chunks of 64 KiB, so each value is slid across the end of the first.
 static void extras_are_verbatim_wherever_they_lie(void **state) {
     (void)state;
@@ -242,6 +271,7 @@ int main(void) {
         TEST(nodes_keep_the_order_and_the_links_of_the_file),
         TEST(keys_and_geometry_outlive_their_content),
         TEST(bad_clips_and_skins_name_their_cause),
+        TEST(all_that_can_have_extras_has_them),
         TEST(extras_are_verbatim_wherever_they_lie),
         TEST(a_matrix_splits_into_parts_that_make_it_again),
         TEST(other_formats_have_nodes_and_geometry),

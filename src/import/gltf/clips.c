@@ -85,7 +85,7 @@ bool gltf_add_clips(gltf *document, berth_error *error) {
     asset_content *content = document->asset->content;
     for (size_t a = 0; a < document->animations.count; a++) {
         const gltf_animation *animation = &document->animations.items[a];
-        berth_clip clip = {OR_DEFAULT(animation->name, "")};
+        berth_clip clip = {OR_DEFAULT(animation->name, ""), .extras = animation->extras};
         if (!array_push(document->host, &content->first_channels,
                         (uint32_t)content->channels.count))
             return fail_memory(error);

@@ -59,20 +59,21 @@ bool gltf_add_node(gltf *document, uint32_t index, uint32_t parent, const affine
 }
 
 // All primitives of a mesh are meant to have the same targets. They get as many as any has.
-static bool add_targets(gltf *document, const gltf_mesh *given, gltf_morphs morphs) {
+static bool add_targets(gltf *document, const gltf_mesh *given, gltf_mesh_details details) {
     asset *asset = document->asset;
-    berth_mesh mesh = {0};
+    berth_mesh mesh = {.extras = details.extras};
     for (uint32_t p = 0; p < given->primitives.count; p++)
         mesh.target_count =
             MAX(mesh.target_count, document->primitives.items[given->primitives.first + p].targets);
     if (mesh.target_count) {
         const char **names = arena_alloc(&asset->arena, mesh.target_count * sizeof *names);
-        mesh.weights = keep_weights(document, morphs.weights, mesh.target_count);
+        mesh.weights = keep_weights(document, details.weights, mesh.target_count);
         mesh.target_names = names;
         if (!names || !mesh.weights)
             return false;
         for (uint32_t i = 0; i < mesh.target_count; i++)
-            names[i] = i < morphs.names.count ? document->names.items[morphs.names.first + i] : "";
+            names[i] =
+                i < details.names.count ? document->names.items[details.names.first + i] : "";
     }
     for (uint32_t i = 0; i < given->added.count; i++)
         if (!array_push(asset->host, &asset->content->meshes, mesh))
@@ -95,7 +96,7 @@ static bool add_skin(gltf *document, uint32_t index, berth_error *error) {
     berth_transform *binds = arena_alloc(&asset->arena, (uint64_t)count * sizeof *binds);
     if (!joints || !binds ||
         !array_push(asset->host, &asset->content->skins,
-                    (berth_skin){OR_DEFAULT(given->name, ""), count, joints, binds}))
+                    (berth_skin){OR_DEFAULT(given->name, ""), count, joints, binds, given->extras}))
         return fail_memory(error);
     for (uint32_t i = 0; i < count; i++) {
         joints[i] = document->numbers.items[given->joints.first + i];
@@ -113,9 +114,10 @@ bool gltf_add_content(gltf *document, berth_error *error) {
     asset_content *content = document->asset->content;
     bool added = true;
     for (size_t i = 0, next = 0; added && i < document->meshes.count; i++) {
-        bool stated = next < document->morphs.count && document->morphs.items[next].mesh == i;
+        bool stated =
+            next < document->mesh_details.count && document->mesh_details.items[next].mesh == i;
         added = add_targets(document, &document->meshes.items[i],
-                            stated ? document->morphs.items[next++] : (gltf_morphs){0});
+                            stated ? document->mesh_details.items[next++] : (gltf_mesh_details){0});
     }
     for (size_t i = 0; added && i < document->cameras.count; i++)
         added = array_push(host, &content->cameras, document->cameras.items[i]);

@@ -106,11 +106,12 @@ typedef struct gltf_details {
     gltf_range weights;
 } gltf_details;
 
-// Likewise of a mesh's morph targets.
-typedef struct gltf_morphs {
+// Likewise of a mesh.
+typedef struct gltf_mesh_details {
     size_t mesh;
-    gltf_range weights, names;
-} gltf_morphs;
+    gltf_range weights, names; // of its morph targets
+    const char *extras;
+} gltf_mesh_details;
 
 typedef struct gltf_mesh {
     const char *name;
@@ -138,10 +139,16 @@ typedef struct gltf_node {
     gltf_instancing *instancing;
 } gltf_node;
 
+typedef struct gltf_scene {
+    gltf_range nodes; // of `numbers`
+    const char *extras;
+} gltf_scene;
+
 typedef struct gltf_skin {
     const char *name;
     gltf_range joints; // of `numbers`; only the first, unless the asset has content
     uint32_t inverse_binds;
+    const char *extras;
 } gltf_skin;
 
 typedef struct gltf_light {
@@ -164,6 +171,7 @@ typedef struct gltf_channel {
 typedef struct gltf_animation {
     const char *name;
     gltf_range channels, samplers; // the second of `curves`
+    const char *extras;
 } gltf_animation;
 
 // A material's use of a texture.
@@ -235,7 +243,7 @@ typedef struct gltf {
     ARRAY(gltf_mapping) mappings;
     ARRAY(gltf_mesh) meshes;
     ARRAY(gltf_node) nodes;
-    ARRAY(gltf_range) scenes; // of `numbers`
+    ARRAY(gltf_scene) scenes;
     ARRAY(gltf_skin) skins;
     ARRAY(gltf_slot) slots;
     ARRAY(gltf_material) materials;
@@ -248,7 +256,7 @@ typedef struct gltf {
 
     // These stay empty unless the asset has content.
     ARRAY(gltf_details) details;
-    ARRAY(gltf_morphs) morphs; // in the order of their meshes
+    ARRAY(gltf_mesh_details) mesh_details; // in the order of their meshes
     ARRAY(float) weights;
     ARRAY(const char *) names;
     ARRAY(berth_camera) cameras;

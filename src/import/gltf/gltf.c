@@ -213,7 +213,7 @@ static void free_passing(gltf *document) {
     array_free(host, &document->used);
     array_free(host, &document->required);
     array_free(host, &document->details);
-    array_free(host, &document->morphs);
+    array_free(host, &document->mesh_details);
     array_free(host, &document->weights);
     array_free(host, &document->names);
     array_free(host, &document->cameras);

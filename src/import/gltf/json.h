@@ -17,7 +17,7 @@ typedef enum json_kind {
     JSON_TEXT,     // const char *
     JSON_WORD,     // uint8_t: a position in `words`, or that of their closing NULL
     JSON_URI,      // json_uri
-    JSON_VERBATIM, // const char *: any value, as the file spells it
+    JSON_VERBATIM, // const char *: any value as the file spells it; `fields[0]` may read it too
 } json_kind;
 
 // A data URI stays in the file unless it has escapes, so its size costs no memory.

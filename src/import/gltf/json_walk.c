@@ -60,8 +60,10 @@ static uint64_t offset_reached(const json_walk *walk) {
     return walk->chunk_offset + yajl_get_bytes_consumed(walk->yajl);
 }
 
-// Call it when a value that is wanted verbatim has just ended.
+// Call it when a value has just ended, while one is wanted verbatim.
 static void keep_verbatim(json_walk *walk) {
+    if (walk->ignored_depth || walk->depth != walk->verbatim_depth)
+        return;
     const char **place = walk->verbatim;
     uint64_t start = walk->verbatim_start, size = offset_reached(walk) - start;
     walk->verbatim = NULL;
@@ -95,6 +97,8 @@ static inline const json_field *next_field(json_walk *walk, json_type type) {
     bool wants_list = field->list && frame->fields;
     if (type == (wants_list ? TYPE_ARRAY : kinds[field->kind].type))
         return field;
+    if (walk->verbatim && type != TYPE_OBJECT && type != TYPE_ARRAY)
+        keep_verbatim(walk);
     if (field->lenient)
         return type == TYPE_ARRAY ? field : NULL;
     if (field->strays)
@@ -121,7 +125,7 @@ static inline void *place_of(json_walk *walk, const json_field *field) {
 static int on_null(void *context) {
     json_walk *walk = context;
     walk->frames[walk->depth].position += !walk->ignored_depth;
-    if (walk->verbatim && !walk->ignored_depth)
+    if (walk->verbatim)
         keep_verbatim(walk);
     return proceed(walk);
 }
@@ -284,7 +288,8 @@ static int on_key(void *context, const uint8_t *key, size_t length) {
         return 1;
     walk->verbatim = place_of(walk, field);
     walk->verbatim_start = offset_reached(walk);
-    frame->member = NULL;
+    walk->verbatim_depth = walk->depth;
+    frame->member = field->fields;
     return proceed(walk);
 }
 
@@ -328,12 +333,13 @@ static int on_array(void *context) {
 static int on_end(void *context) {
     json_walk *walk = context;
     if (walk->ignored_depth) {
-        if (!--walk->ignored_depth && walk->verbatim)
-            keep_verbatim(walk);
+        walk->ignored_depth--;
     } else {
         walk->depth--;
         walk->uri_start = 0;
     }
+    if (walk->verbatim)
+        keep_verbatim(walk);
     return proceed(walk);
 }
 

@@ -29,8 +29,9 @@ typedef struct json_walk {
     uint64_t chunk_offset;
     uint64_t uri_start;      // where the latest URI's key ends, until its value arrives; else 0
     json_uri skipped;        // that value, if yajl was not shown all of it
-    const char **verbatim;   // where the value that is being passed over goes, or NULL
+    const char **verbatim;   // where the text of the value that is being read goes, or NULL
     uint64_t verbatim_start; // where its key ends
+    uint32_t verbatim_depth; // of that key
     bool ended;              // yajl has had the last chunk
     uint32_t depth;
     uint32_t ignored_depth; // within a value that is passed over

@@ -49,8 +49,11 @@ static bool mark_nodes(node_walk *walk) {
     uint32_t scene = document->scene == ASSET_NONE ? 0 : document->scene;
     if (!gltf_has(document, scenes, scene, walk->error))
         return false;
-    for (uint32_t i = 0; i < document->scenes.items[scene].count; i++) {
-        uint32_t root = number_at(document, document->scenes.items[scene], i);
+    const gltf_scene *chosen = &document->scenes.items[scene];
+    if (document->asset->content)
+        document->asset->content->extras = chosen->extras;
+    for (uint32_t i = 0; i < chosen->nodes.count; i++) {
+        uint32_t root = number_at(document, chosen->nodes, i);
         if (!gltf_has(document, nodes, root, walk->error))
             return false;
         walk->flags[root] |= IN_SCENE;

@@ -38,6 +38,7 @@ function near(what, ours, theirs, tolerance = 1e-5) {
   const close = (x, i) => Math.fround(x) === b[i] || Math.abs(x - b[i]) <= tolerance * scale;
   expect(what, a.length === b.length && a.every(close), `${a.slice(0, 12)} / ${b.slice(0, 12)}`);
 }
+const sameExtras = (our, their) => expect("extras", isDeepStrictEqual(JSON.parse(our.extras || "{}"), their.getExtras()));
 const rows = (m) => [0, 1, 2].flatMap((r) => [m[r], m[4 + r], m[8 + r], m[12 + r]]);
 const elements = (accessor) => Array.from({ length: accessor.getCount() }, (_, i) => accessor.getElement(i, []));
 const fromRows = (numbers) => new THREE.Matrix4().set(...numbers, 0, 0, 0, 1);
@@ -50,7 +51,7 @@ function compareNodes(ours, root) {
   nodes.forEach((node, i) => {
     const our = ours.nodes[i], camera = node.getCamera(), light = node.getExtension("KHR_lights_punctual");
     expect("name", our.name === node.getName());
-    expect("extras", isDeepStrictEqual(JSON.parse(our.extras || "{}"), node.getExtras()));
+    sameExtras(our, node);
     near("links", [our.parent, our.skin, our.camera, +(our.light >= 0)], [numbers.get(node.getParentNode()) ?? -1,
       root.listSkins().indexOf(node.getSkin()), root.listCameras().indexOf(camera), +!!light], 0);
     near("local", our.local, rows(node.getMatrix()), 1e-4);
@@ -84,6 +85,7 @@ function compareClips(ours, root, numbers) {
     const mine = ours.clips[i].channels.filter((channel) => channel.node >= 0);
     const theirs = clip.listChannels().filter((channel) => channel.getTargetNode());
     expect("clip name", ours.clips[i].name === clip.getName());
+    sameExtras(ours.clips[i], clip);
     near("seconds", ours.clips[i].seconds, Math.max(...clip.listSamplers().map((s) => s.getInput().getMax([])[0])), 1e-4);
     near("channel count", mine.length, theirs.length, 0);
     theirs.forEach((channel, c) => {
@@ -126,6 +128,7 @@ function compareMaterial(our, material, document) {
     const layer = material.getExtension(`KHR_materials_${name}`) ?? defaultOf(document, `KHR_materials_${name}`);
     for (const [member, getter] of Object.entries(members)) near(member, our[member], layer[`get${getter}`]());
   }
+  sameExtras(our, material);
   near("emissive", our.emissive, material.getEmissiveFactor().map((x) => x * our.emissive_strength[0]));
   if (!our["specular_glossiness.used"])
     near("core", [...our.base_color, ...our.metallic, ...our.roughness],
@@ -143,6 +146,7 @@ function compareMeshes(ours, root) {
     .filter(([, primitive]) => primitive.getAttribute("POSITION"));
   near("mesh count", ours.meshes.length, primitives.length, 0);
   primitives.forEach(([mesh, primitive], i) => {
+    sameExtras(ours.meshes[i], mesh);
     near("morph", ours.meshes[i].morph, primitive.listTargets().map((_, t) => mesh.getWeights()[t] ?? 0));
     if (ours.meshes[i].error) console.log(`not read: ${ours.meshes[i].error}`);
     if (ours.meshes[i].error || primitive.getMode() !== 4) return;

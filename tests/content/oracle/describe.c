@@ -52,7 +52,7 @@ static void print_factors(const berth_factors *f) {
 static void print_material(const berth_material *material) {
     FLOATS(material, base_color), FLOATS(material, emissive);
     FLOATS(material, metallic), FLOATS(material, roughness);
-    print_factors(material->factors);
+    print_factors(material->factors), text("extras", material->extras);
     EACH ("bindings", material->binding_count) {
         text("name", material->bindings[i].name);
         FLOATS(&material->bindings[i], strength), NUMBER(&material->bindings[i], min_filter);
@@ -78,6 +78,7 @@ static void print_clip(const berth_content *content, uint32_t clip) {
     if (!keys)
         give_up(&error);
     text("name", content->clips[clip].name), FLOATS(&content->clips[clip], seconds);
+    text("extras", content->clips[clip].extras);
     EACH ("channels", keys->channel_count) {
         const berth_channel *channel = &keys->channels[i];
         size_t values = channel->interpolation == BERTH_INTERPOLATION_CUBIC ? 3 : 1;
@@ -91,6 +92,7 @@ static void print_clip(const berth_content *content, uint32_t clip) {
 // Unskinned geometry is summed up, to keep the output small.
 static void print_mesh(const berth_content *content, uint32_t mesh) {
     floats("morph", content->meshes[mesh].weights, content->meshes[mesh].target_count);
+    text("extras", content->meshes[mesh].extras);
     berth_error error;
     berth_geometry *geometry = berth_read_geometry(content, mesh, &error);
     if (!geometry) {
