@@ -32,9 +32,10 @@ static void release_scene(asset *asset) {
 static void sweep_converted(const char *path) {
     static const importer converter = {.index = only_convert, .close = release_scene};
     berth_error error;
-    asset *model = model_try(path, (asset_options){ASSET_PLACED, .importer = &converter}, &error);
+    asset *model = model_try(
+        path, (asset_options){ASSET_PLACED, .importer = &converter, .nodes = true}, &error);
     require_ok(model, error);
-    uint8_t bytes[1024];
+    uint8_t bytes[2048];
     size_t size = (size_t)source_size(model->importer_state);
     reader *reader = reader_open(model->importer_state, &error);
     require_ok(size <= sizeof bytes && reader && reader_read(reader, 0, bytes, size, &error),
@@ -47,6 +48,7 @@ static void sweep_converted(const char *path) {
 static void converted_scenes(void **state) {
     (void)state;
     sweep_converted(model_write("a.fbx", fbx));
+    sweep_converted(model_write("b.fbx", rigged_fbx));
     sweep_converted(model_write("a.off", off));
     sweep_converted(model_write("a.dae", collada));
 }

@@ -1,23 +1,6 @@
-// An FBX's morph targets and tangents, as they reach the GPU.
+// An FBX's morph targets, tangents and properties.
+#include "assimp/fixtures.h"
 #include "gltf/fixtures.h"
-
-// A square of two triangles. "Smile" lifts its third point by 5.
-static const char square[] =
-    "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\n"
-    "Geometry: 1, \"Geometry::Face\", \"Mesh\" {\n"
-    "Vertices: *12 {\na: 0,0,0,1,0,0,1,1,0,0,1,0\n}\nPolygonVertexIndex: *6 {\na: 0,1,-3,0,2,-4\n}\n"
-    "LayerElementNormal: 0 {\nMappingInformationType: \"ByVertice\"\n"
-    "ReferenceInformationType: \"Direct\"\nNormals: *12 {\na: 0,0,1,0,0,1,0,0,1,0,0,1\n}\n}\n"
-    "LayerElementTangent: 0 {\nMappingInformationType: \"ByVertice\"\n"
-    "ReferenceInformationType: \"Direct\"\nTangents: *12 {\na: 1,0,0,1,0,0,1,0,0,1,0,0\n}\n}\n"
-    "Layer: 0 {\nLayerElement: {\nType: \"LayerElementNormal\"\nTypedIndex: 0\n}\n"
-    "LayerElement: {\nType: \"LayerElementTangent\"\nTypedIndex: 0\n}\n}\n}\n"
-    "Model: 2, \"Model::Face\", \"Mesh\" {\nVersion: 232\n}\n"
-    "Deformer: 3, \"Deformer::Shapes\", \"BlendShape\" {\nVersion: 100\n}\n"
-    "Deformer: 4, \"SubDeformer::Smile\", \"BlendShapeChannel\" {\nDeformPercent: 0\n}\n"
-    "Geometry: 5, \"Geometry::Smile\", \"Shape\" {\nIndexes: *1 {\na: 2\n}\n"
-    "Vertices: *3 {\na: 0,0,5\n}\nNormals: *3 {\na: 0,0,0\n}\n}\n}\n"
-    "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\nC: \"OO\",3,1\nC: \"OO\",4,3\nC: \"OO\",5,4\n}\n";
 
 static const float *find_array(const asset *asset, const uint8_t *bytes, berth_semantic semantic,
                                uint16_t target) {
@@ -31,11 +14,11 @@ static const float *find_array(const asset *asset, const uint8_t *bytes, berth_s
 
 static void targets_are_differences_of_welded_vertices(void **state) {
     (void)state;
-    const char *path = scratch_write("a.fbx", square, sizeof square - 1);
+    const char *path = scratch_write("a.fbx", rigged_fbx, sizeof rigged_fbx - 1);
     assert_true(has_warning(asset_of(open_path(path, NULL)), "only for a scene with nodes"));
     const asset *asset = asset_of(open_path(path, &(asset_options){.nodes = true}));
     const berth_mesh *mesh = asset->content->view.meshes;
-    require(mesh->target_count == 1 && asset->warnings.count == 0);
+    require(mesh->target_count == 2 && asset->warnings.count == 0);
     assert_non_null(strstr(mesh->target_names[0], "Smile"));
     assert_true(mesh->weights[0] == 0 && mesh->bounds.max[2] == 5);
     assert_int_equal(asset->arrays.items[0].count, 4);
@@ -53,8 +36,33 @@ static void targets_are_differences_of_welded_vertices(void **state) {
     free(bytes);
 }
 
+static void weights_are_keyed_together_and_properties_are_extras(void **state) {
+    (void)state;
+    const char *path = scratch_write("a.fbx", rigged_fbx, sizeof rigged_fbx - 1);
+    const asset *asset = asset_of(open_path(path, &(asset_options){.nodes = true}));
+    const berth_content *content = &asset->content->view;
+    uint32_t face = berth_find_node(content, "Face");
+    assert_string_equal(content->nodes[face].extras,
+                        "{\"health\":3,\"mass\":0.1,\"path\":\"a\\\\b\"}");
+    assert_null(content->nodes[0].extras);
+
+    berth_error error;
+    berth_keys *keys = berth_read_keys(content, berth_find_clip(content, "Greet"), &error);
+    require_ok(keys, error);
+    const berth_channel *channel = &keys->channels[keys->channel_count - 1];
+    require(channel->node == face && channel->property == BERTH_PROPERTY_WEIGHTS);
+    require(channel->key_count == 3 && channel->components == 2);
+    assert_memory_equal(channel->times, ((float[]){0, 1, 4}), 12);
+    assert_memory_equal(channel->values, ((float[]){0, 0.5F, 0.25F, 0.5F, 1, 0.5F}), 24);
+    assert_true(content->clips[0].seconds == 4);
+    assert_int_equal(content->skins[content->nodes[face].skin].joints[0],
+                     berth_find_node(content, "Jaw"));
+    berth_keys_free(keys);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(targets_are_differences_of_welded_vertices)};
+        cmocka_unit_test(targets_are_differences_of_welded_vertices),
+        cmocka_unit_test(weights_are_keyed_together_and_properties_are_extras)};
     return cmocka_run_group_tests(tests, NULL, close_opened);
 }

@@ -208,6 +208,18 @@ static bool read_node(indexer *index) {
            content_add_node(asset, &node, index->error) != ASSET_NONE;
 }
 
+static bool read_extras(indexer *index) {
+    uint32_t size;
+    if (!scanner_read(&index->in, &size, sizeof size) ||
+        !expect(index, index->node_count &&
+                           range_within(scanner_offset(&index->in), size, index->in.limit)))
+        return false;
+    char *text = arena_alloc(&index->asset->arena, size + UINT64_C(1));
+    asset_content *content = index->asset->content;
+    content->nodes.items[content->nodes.count - 1].extras = text;
+    return text ? scanner_read(&index->in, text, size) : fail_memory(index->error);
+}
+
 static bool read_skin(indexer *index) {
     asset *asset = index->asset;
     uint32_t count;
@@ -252,14 +264,17 @@ static bool read_channel(indexer *index) {
     if (!content || !content->clips.count)
         return expect(index, false);
     if (!scanner_read(&index->in, &from, sizeof from) ||
-        !expect(index, from.node < index->node_count && from.property <= BERTH_PROPERTY_SCALE &&
-                           from.key_count))
+        !expect(index,
+                from.node < index->node_count && from.key_count &&
+                    (from.property == BERTH_PROPERTY_WEIGHTS
+                         ? from.components && from.components <= UINT32_MAX / from.key_count
+                         : from.property <= BERTH_PROPERTY_SCALE &&
+                               from.components == 3U + (from.property == BERTH_PROPERTY_ROTATION))))
         return false;
-    uint8_t width = from.property == BERTH_PROPERTY_ROTATION ? 4 : 3;
     content_channel channel = {
-        {from.node, from.property, .key_count = from.key_count, .components = width},
+        {from.node, from.property, .key_count = from.key_count, .components = from.components},
         {.count = from.key_count, .components = 1},
-        {.count = from.key_count, .components = width}};
+        {.count = from.key_count * from.components, .components = 1}};
     berth_clip *clip = &content->clips.items[content->clips.count - 1];
     clip->channel_count++;
     clip->seconds = MAX(clip->seconds, number_to_float(from.seconds));
@@ -299,7 +314,8 @@ static bool read_record(indexer *index) {
         [ASSIMP_MESH] = read_mesh,       [ASSIMP_PLACEMENT] = read_placement,
         [ASSIMP_RIG] = read_rig,         [ASSIMP_NODE] = read_node,
         [ASSIMP_SKIN] = read_skin,       [ASSIMP_CLIP] = read_clip,
-        [ASSIMP_CHANNEL] = read_channel, [ASSIMP_TARGET] = read_target};
+        [ASSIMP_CHANNEL] = read_channel, [ASSIMP_TARGET] = read_target,
+        [ASSIMP_EXTRAS] = read_extras};
     assimp_record record;
     if (!scanner_read(&index->in, &record, sizeof record) ||
         !expect(index, record.kind < COUNT_OF(readers) && record.name_size < sizeof index->name) ||

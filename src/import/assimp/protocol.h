@@ -63,6 +63,7 @@ typedef enum assimp_record_kind {
     ASSIMP_CLIP,    // the name alone
     ASSIMP_CHANNEL, // of the latest clip; its times follow, then its values
     ASSIMP_TARGET,  // the name alone: a morph target of the next mesh
+    ASSIMP_EXTRAS,  // of the latest node: a size in 32 bits, then JSON
 } assimp_record_kind;
 
 typedef struct assimp_slot {
@@ -98,7 +99,8 @@ typedef struct assimp_joint {
 
 typedef struct assimp_channel {
     uint32_t node, property, key_count;
-    float seconds; // of its last key
+    float seconds;       // of its last key
+    uint32_t components; // floats to a value
 } assimp_channel;
 
 typedef struct assimp_placement {

@@ -24,3 +24,7 @@ void convert_material(const struct aiScene *scene, const struct aiMaterial *mate
 // False if the mesh has no faces of this kind.
 bool convert_mesh(const struct aiMesh *mesh, uint32_t kind, uint32_t material,
                   const rig_mesh *skinning, const assimp_request *request);
+
+// Each follows the nodes that it is about. The first writes nothing if there is nothing to say.
+void convert_extras(const struct aiMetadata *properties);
+void convert_clip(const rig *rig, const struct aiAnimation *clip);

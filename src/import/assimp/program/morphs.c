@@ -40,12 +40,16 @@ static uint32_t first_like(map *firsts, const struct aiMesh *mesh, uint32_t vert
     return (uint32_t)(first->number - 1);
 }
 
-float *morphs_mark_vertices(const struct aiMesh *mesh) {
+bool morphs_are_whole(const struct aiMesh *mesh) {
     bool whole = mesh->mNumAnimMeshes && mesh->mAnimMeshes;
     for (unsigned t = 0; whole && t < mesh->mNumAnimMeshes; t++)
         whole = mesh->mAnimMeshes[t] && mesh->mAnimMeshes[t]->mVertices &&
                 mesh->mAnimMeshes[t]->mNumVertices == mesh->mNumVertices;
-    if (!whole)
+    return whole;
+}
+
+float *morphs_mark_vertices(const struct aiMesh *mesh) {
+    if (!morphs_are_whole(mesh))
         return NULL;
     float(*marks)[3] = link_alloc((uint64_t)mesh->mNumVertices * sizeof *marks);
     map firsts = {0};

@@ -5,6 +5,9 @@
 
 #include <berth/mesh.h>
 
+// Whether it has targets, and each has all its vertices. Otherwise none is written.
+bool morphs_are_whole(const struct aiMesh *mesh);
+
 // For welding: three floats for each vertex, which are equal for those that are alike in all
 // targets. NULL if the mesh has no target, or one without all its positions.
 float *morphs_mark_vertices(const struct aiMesh *mesh);

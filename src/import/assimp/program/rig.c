@@ -1,21 +1,9 @@
 #include "import/assimp/program/rig.h"
 
-#include "import/number.h"
-
-#include <assimp/anim.h>
-#include <berth/content.h>
-
 #include <string.h>
 
-// Where a file states none.
-static const double USUAL_TICKS_PER_SECOND = 25;
-
-static void *zeroed(uint64_t size) {
-    return memset(link_alloc(size), 0, (size_t)size);
-}
-
-static uint32_t node_named(const rig *rig, const struct aiString *name) {
-    const map_value *found = map_find(&rig->nodes, name->data, strlen(name->data));
+uint32_t rig_node_named(const rig *rig, const char *name, size_t length) {
+    const map_value *found = map_find(&rig->numbers, name, length);
     return found ? (uint32_t)found->number - 1 : ASSIMP_NONE;
 }
 
@@ -43,8 +31,8 @@ static void add_weight(const rig_mesh *mesh, size_t joint, struct aiVertexWeight
 
 static void weigh_mesh(rig_skin *skin, const struct aiMesh *given, rig_mesh *mesh) {
     uint64_t size = (uint64_t)given->mNumVertices * 4 * sizeof(float);
-    mesh->joints = zeroed(size);
-    mesh->weights = zeroed(size);
+    mesh->joints = link_alloc(size);
+    mesh->weights = link_alloc(size);
     for (unsigned b = 0; b < given->mNumBones; b++) {
         const struct aiBone *bone = given->mBones[b];
         size_t joint = joint_for(skin, bone);
@@ -59,14 +47,12 @@ static void weigh_mesh(rig_skin *skin, const struct aiMesh *given, rig_mesh *mes
     }
 }
 
-static void find_in_node(rig *rig, const struct aiNode *node, uint32_t *count,
-                         uint32_t depth_left) {
+static void find_in_node(rig *rig, const struct aiNode *node, uint32_t depth_left) {
     map_value *number =
-        map_insert(link_host(), &rig->nodes, node->mName.data, strlen(node->mName.data));
-    if (!number)
+        map_insert(link_host(), &rig->numbers, node->mName.data, strlen(node->mName.data));
+    if (!number || !array_push(link_host(), &rig->nodes, node))
         link_fail_memory();
-    ++*count;
-    number->number = OR_DEFAULT(number->number, *count);
+    number->number = OR_DEFAULT(number->number, rig->nodes.count);
 
     rig_skin skin = {0};
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
@@ -81,13 +67,13 @@ static void find_in_node(rig *rig, const struct aiNode *node, uint32_t *count,
         link_fail_memory();
     // A tree that is too deep is refused when it is written.
     for (unsigned i = 0; depth_left && i < node->mNumChildren; i++)
-        find_in_node(rig, node->mChildren[i], count, depth_left - 1);
+        find_in_node(rig, node->mChildren[i], depth_left - 1);
 }
 
 rig rig_find(const struct aiScene *scene, const assimp_request *request) {
-    rig found = {scene, zeroed((uint64_t)scene->mNumMeshes * sizeof(rig_mesh))};
+    rig found = {scene, link_alloc((uint64_t)scene->mNumMeshes * sizeof(rig_mesh))};
     if (request->wants_nodes)
-        find_in_node(&found, scene->mRootNode, &(uint32_t){0}, request->limits.nesting);
+        find_in_node(&found, scene->mRootNode, request->limits.nesting);
     return found;
 }
 
@@ -101,63 +87,16 @@ uint32_t rig_skin_of(const rig *rig, const struct aiNode *node) {
 static void write_skin(const rig *rig, const rig_skin *skin) {
     link_record(ASSIMP_SKIN, "", &(uint32_t){(uint32_t)skin->count}, sizeof(uint32_t));
     for (size_t i = 0; i < skin->count; i++) {
-        assimp_joint joint = {.node = node_named(rig, &skin->items[i]->mName)};
+        const char *name = skin->items[i]->mName.data;
+        assimp_joint joint = {.node = rig_node_named(rig, name, strlen(name))};
         if (joint.node == ASSIMP_NONE)
-            link_fail(BERTH_ERROR_CORRUPT, "the joint '%s' is no node", skin->items[i]->mName.data);
+            link_fail(BERTH_ERROR_CORRUPT, "the joint '%s' is no node", name);
         memcpy(&joint.inverse_bind, &skin->items[i]->mOffsetMatrix, sizeof joint.inverse_bind);
         link_write(&joint, sizeof joint);
     }
 }
 
-// `curve` has keys of either type; `vectors` is NULL for rotations.
-static void write_channel(const struct aiNodeAnim *curve, const struct aiVectorKey *vectors,
-                          assimp_channel channel, double ticks) {
-    const struct aiQuatKey *turns =
-        channel.property == BERTH_PROPERTY_ROTATION ? curve->mRotationKeys : NULL;
-    if (!channel.key_count || (!vectors && !turns))
-        return;
-    uint32_t last = channel.key_count - 1;
-    channel.seconds = number_to_float((turns ? turns[last].mTime : vectors[last].mTime) / ticks);
-    link_record(ASSIMP_CHANNEL, "", &channel, sizeof channel);
-    for (uint32_t i = 0; i <= last; i++)
-        link_write(&(float){number_to_float((turns ? turns[i].mTime : vectors[i].mTime) / ticks)},
-                   sizeof(float));
-    for (uint32_t i = 0; i <= last; i++) {
-        if (turns)
-            link_write((float[]){turns[i].mValue.x, turns[i].mValue.y, turns[i].mValue.z,
-                                 turns[i].mValue.w},
-                       4 * sizeof(float));
-        else
-            link_write(&vectors[i].mValue, 3 * sizeof(float));
-    }
-}
-
-static void write_clip(const rig *rig, const struct aiAnimation *clip) {
-    double ticks = clip->mTicksPerSecond > 0 ? clip->mTicksPerSecond : USUAL_TICKS_PER_SECOND;
-    if (clip->mNumMorphMeshChannels)
-        link_record(ASSIMP_WARNING, "channels of morph weights are left out", NULL, 0);
-    link_record(ASSIMP_CLIP, clip->mName.data, NULL, 0);
-    for (unsigned i = 0; i < clip->mNumChannels; i++) {
-        const struct aiNodeAnim *curve = clip->mChannels[i];
-        uint32_t node = node_named(rig, &curve->mNodeName);
-        if (node == ASSIMP_NONE) {
-            link_record(ASSIMP_WARNING, "a channel whose node is not there is left out", NULL, 0);
-            continue;
-        }
-        write_channel(curve, curve->mPositionKeys,
-                      (assimp_channel){node, BERTH_PROPERTY_TRANSLATION, curve->mNumPositionKeys},
-                      ticks);
-        write_channel(curve, NULL,
-                      (assimp_channel){node, BERTH_PROPERTY_ROTATION, curve->mNumRotationKeys},
-                      ticks);
-        write_channel(curve, curve->mScalingKeys,
-                      (assimp_channel){node, BERTH_PROPERTY_SCALE, curve->mNumScalingKeys}, ticks);
-    }
-}
-
-void rig_write(const rig *rig) {
+void rig_write_skins(const rig *rig) {
     for (size_t i = 0; i < rig->skins.count; i++)
         write_skin(rig, &rig->skins.items[i]);
-    for (unsigned i = 0; i < rig->scene->mNumAnimations; i++)
-        write_clip(rig, rig->scene->mAnimations[i]);
 }

@@ -1,4 +1,4 @@
-// Skins and clips, for an asset that has content.
+// The numbers of nodes, and skins, for an asset that has content.
 #pragma once
 
 #include "base/array.h"
@@ -19,14 +19,16 @@ typedef struct rig {
     const struct aiScene *scene;
     rig_mesh *meshes; // by Assimp's number
     ARRAY(rig_skin) skins;
-    map nodes; // from a name to its first node, from 1
+    ARRAY(const struct aiNode *) nodes;
+    map numbers; // from a name to its first node, from 1
 } rig;
 
 // Nodes are numbered from the root, depth first. The meshes of a node share one skin.
 rig rig_find(const struct aiScene *scene, const assimp_request *request);
 
-// ASSIMP_NONE if it has none.
+// These two give ASSIMP_NONE if there is none.
+uint32_t rig_node_named(const rig *rig, const char *name, size_t length);
 uint32_t rig_skin_of(const rig *rig, const struct aiNode *node);
 
 // Once the nodes have been written.
-void rig_write(const rig *rig);
+void rig_write_skins(const rig *rig);

@@ -60,8 +60,10 @@ static void place_node(converter *self, const struct aiNode *node, assimp_node a
                   self->request->limits.nesting);
     uint32_t own = self->node_count++;
     at.skin = rig_skin_of(&self->rig, node);
-    if (self->request->wants_nodes)
+    if (self->request->wants_nodes) {
         link_record(ASSIMP_NODE, node->mName.data, &at, sizeof at);
+        convert_extras(node->mMetaData);
+    }
     assimp_placement placement = {at.world};
     for (size_t i = 0; i < (size_t)node->mNumMeshes * FACE_KINDS; i++) {
         size_t number = node->mMeshes[i / FACE_KINDS];
@@ -123,6 +125,7 @@ void convert_scene(const struct aiScene *scene, const assimp_request *request) {
     bool is_fbx = strcmp(strrchr(request->name, '.'), ".fbx") == 0;
     berth_transform root = is_fbx ? fbx_root(scene) : local_transform(scene->mRootNode);
     place_node(&self, scene->mRootNode, (assimp_node){root, root, ASSIMP_NONE}, 0);
-    if (request->wants_nodes)
-        rig_write(&self.rig);
+    rig_write_skins(&self.rig);
+    for (unsigned i = 0; request->wants_nodes && i < scene->mNumAnimations; i++)
+        convert_clip(&self.rig, scene->mAnimations[i]);
 }
