@@ -179,9 +179,9 @@ static bool grant_what_fits(arbiter *arbiter, bucket *bucket, amount *left, int6
 }
 
 // Granting and revoking each have the whole effort, so that neither can starve the other.
-void arbiter_review(arbiter *arbiter, int64_t effort) {
+int64_t arbiter_review(arbiter *arbiter, int64_t effort) {
     if (!arbiter->outdated)
-        return;
+        return 0;
     int64_t granting = effort, revoking = effort;
     sharing sharing = {&arbiter->demands, arbiter_reserve(arbiter)};
     amount left = arbiter->room;
@@ -192,7 +192,7 @@ void arbiter_review(arbiter *arbiter, int64_t effort) {
             bucket *bucket = &arbiter->buckets[rank_of(tier, priority)];
             if (!revoke_excess(arbiter, bucket, unused, &revoking)) {
                 arbiter->undecided = MAX(arbiter->undecided, tier);
-                return;
+                return 2 * effort - MAX(granting, 0);
             }
             unused = amount_minus(unused, bucket->total);
             if (!grant_what_fits(arbiter, bucket, &unused, &granting))
@@ -207,4 +207,5 @@ void arbiter_review(arbiter *arbiter, int64_t effort) {
         if (!grant_what_fits(arbiter, &arbiter->buckets[rank], &left, &granting))
             arbiter->undecided = MAX(arbiter->undecided, rank_tier(rank));
     arbiter->outdated = arbiter->undecided != TIER_NONE;
+    return 2 * effort - MAX(granting, 0) - revoking;
 }

@@ -65,8 +65,9 @@ static inline void arbiter_note_occupied(ladder *ladder, uint32_t occupied) {
 // Forgets the ladder, which may then be freed.
 void arbiter_withdraw(arbiter *arbiter, ladder *ladder);
 
-// Tries or revokes about `effort` steps. It is finished once `outdated` is clear.
-void arbiter_review(arbiter *arbiter, int64_t effort);
+// Tries `effort` steps and revokes as many, at most, and returns how many it has done in all. It is
+// finished once `outdated` is clear.
+int64_t arbiter_review(arbiter *arbiter, int64_t effort);
 
 // The next ladder with news, or NULL. From here on its granted steps have the lead.
 ladder *arbiter_next_news(arbiter *arbiter);

@@ -35,8 +35,8 @@ typedef struct host_texture {
 static void state_wish(host_texture *texture) {
     const texture_terms *terms = &texture->terms;
     float priority = plain_priority(texture->desc.priority), size = texture->pixels * priority;
-    texture_need need = {TIER_FLOORS, precedence_of(priority), size * size,
-                         texture->pixels / MAX(terms->side[0], terms->side[1])};
+    texture_need need = texture_need_of(TIER_FLOORS, precedence_of(priority), size * size,
+                                        texture->pixels / MAX(terms->side[0], terms->side[1]), 1);
     claim_wish(texture->probe.engine, &texture->claim,
                size > 0 ? texture_wish(texture->claim.resource, terms, need)
                         : texture_kept_wish(terms));

@@ -5,8 +5,9 @@
 
 // These bound the work of one update; the rest wait in order.
 enum {
-    MOST_LOADS = 512, // of each need
-    MOST_EVICTIONS = 1024
+    MOST_LOADS = 512,   // of each need
+    MOST_CHANGES = 256, // evictions, and loads started but for pins
+    CHANGE_EFFORT = 70,
 };
 
 // One pass over the resources that lack their granted rung, in the order of loading.
@@ -14,7 +15,7 @@ typedef struct review {
     engine *engine;
     amount leaving;  // charged now, but on its way out without our doing more
     amount promised; // to those that wait for what is leaving
-    uint32_t evictions, passed_over;
+    uint32_t changes, passed_over;
     bool took_wanted; // something that is wanted has had to leave or shrink
     // Oversize resources that cannot shrink just yet, and what they will free. They are kept apart
     // so that each is looked at once, however many loads wait for them.
@@ -42,19 +43,20 @@ static amount sum_leaving(const engine *engine) {
 // ---- Making room
 
 static bool exhausted(const review *review) {
-    return review->evictions >= MOST_EVICTIONS;
+    return review->changes >= MOST_CHANGES;
 }
 
 static amount evict(review *review, resource *victim, const char *reason) {
     amount freed = held_by(review->engine, victim);
     resource_evict(review->engine, victim, reason);
-    review->evictions++;
+    review->changes++;
     review->leaving = amount_plus(review->leaving, freed);
     return freed;
 }
 
 static void start(review *review, resource *resource, uint32_t rung, const estimate *estimate) {
     load_start(review->engine, resource, rung, estimate);
+    review->changes += bid_tier(resource) < TIER_PINNED;
     if (resource->load && resource->slot)
         review->leaving = amount_plus(review->leaving, held_by(review->engine, resource));
 }
@@ -77,7 +79,6 @@ static amount shrink(review *review, resource *victim, uint32_t rung, uint64_t m
         if (cost <= most && ledger_excess(ledger).objects < 0) {
             estimate estimate = estimate_load(engine, victim, rung);
             start(review, victim, rung, &estimate);
-            review->evictions++;
             if (!victim->load)
                 break;
             return amount_minus(held, one_object(cost));
@@ -206,7 +207,7 @@ static bool preparation_fits(engine *engine, berth_need need, uint64_t peak) {
 
 static bool grant_in_doubt(const engine *engine, const resource *resource) {
     const bid *bid = &resource->bid;
-    if (bid->outdated || list_linked(&bid->ladder.news))
+    if (list_linked(&bid->ladder.news))
         return true;
     if (bid->ladder.count < 2 || bid_tier(resource) >= TIER_NEEDED)
         return false;
@@ -272,6 +273,7 @@ void admission_review(engine *engine) {
     }
     list_splice(&review.delayed, &engine->rolls.holding[TENURE_OVERSIZE]);
     list_splice(&engine->rolls.holding[TENURE_OVERSIZE], &review.delayed);
+    pace_owe(&engine->pace, (int64_t)review.changes * CHANGE_EFFORT);
     // Some of its choices wait for the arbiter to finish.
     engine->review = exhausted(&review) || !bidding_settled(engine);
 }

@@ -4,14 +4,13 @@
 
 #include <string.h>
 
-// Work is counted, not timed, so that it can be repeated. One unit is about ten nanoseconds.
 enum {
-    BIDDING_EFFORT = 16000,
     BID_EFFORT = 20,
     STEP_EFFORT = 8,
-    TEMPER_EFFORT = 60, // such a recipe keeps its rungs apart, and they are seldom in the cache
-    MOST_STEPS_REVIEWED = 2000,
-    MOST_GRANTS = 1200,
+    GRANT_EFFORT = 20,
+    TEMPER_EFFORT = 30, // such a recipe keeps its rungs apart, and they are seldom in the cache
+    REVIEW_EFFORT = 12, // for a step that is tried or revoked
+    FAVOURED_SHARE = 4,
 };
 
 // Compression hardly shows while it adds less than this share to a level's error. Such steps have
@@ -24,8 +23,8 @@ enum {
 void bidding_init(bidding *bidding) {
     arbiter_init(&bidding->arbiter);
     list_init(&bidding->current);
-    list_init(&bidding->outdated);
-    list_init(&bidding->urgent);
+    for (size_t i = 0; i < BID_QUEUES; i++)
+        list_init(&bidding->outdated[i]);
     list_init(&bidding->in_vain);
 }
 
@@ -171,11 +170,36 @@ static void place_bid(engine *engine, resource *resource) {
                 &bid->node);
 }
 
-void bid_outdate(engine *engine, resource *resource, bool urgent) {
-    bidding *bidding = &engine->bidding;
-    if (urgent || !resource->bid.outdated)
-        list_append(urgent ? &bidding->urgent : &bidding->outdated, &resource->bid.node);
-    resource->bid.outdated = true;
+static uint8_t queue_of(uint32_t rank) {
+    return (uint8_t)MIN(sat_sub(rank, rank_of(TIER_KEPT, 0)) / RANKS_PER_BID_QUEUE, BID_QUEUES - 1);
+}
+
+static void outdate_at(engine *engine, resource *resource, uint32_t rank) {
+    bid *bid = &resource->bid;
+    if (bid->outdated && bid->queue >= queue_of(rank))
+        return;
+    bid->outdated = true;
+    bid->queue = queue_of(rank);
+    list_append(&engine->bidding.outdated[bid->queue], &bid->node);
+    engine->bidding.waiting |= UINT64_C(1) << bid->queue;
+    resource_set_aside(resource);
+}
+
+void bid_outdate(engine *engine, resource *resource) {
+    const ladder *ladder = &resource->bid.ladder;
+    uint32_t rank = ladder->count ? ladder->steps[0].rank : 0;
+    LIST_FOR_EACH (node, &resource->claims) {
+        wish wish = CONTAINER_OF(node, claim, node)->wish;
+        rank = MAX(rank, rank_of(wish.tier, wish.priority));
+    }
+    outdate_at(engine, resource, rank);
+}
+
+void bid_follow_wish(engine *engine, resource *resource, wish before, wish after) {
+    engine->bidding.wishes++;
+    resource->bid.displacement = DISPLACED_NOTHING;
+    outdate_at(engine, resource,
+               MAX(rank_of(before.tier, before.priority), rank_of(after.tier, after.priority)));
 }
 
 void bids_forgive(engine *engine) {
@@ -184,18 +208,20 @@ void bids_forgive(engine *engine) {
     LIST_FOR_EACH (node, &engine->bidding.in_vain) {
         resource *resource = CONTAINER_OF(node, struct resource, bid.node);
         resource->bid.displacement = DISPLACED_NOTHING;
-        bid_outdate(engine, resource, false);
+        bid_outdate(engine, resource);
     }
 }
 
 void bids_renew(engine *engine) {
     bids_forgive(engine);
-    list_splice(&engine->bidding.outdated, &engine->bidding.current);
+    // After what is needed now, and before what the scenes ask meanwhile.
+    list_splice(&engine->bidding.outdated[BID_QUEUES - 2], &engine->bidding.current);
+    engine->bidding.waiting |= UINT64_C(1) << (BID_QUEUES - 2);
 }
 
 void bid_forget_costs(engine *engine, resource *resource) {
     resource->bid.costs_device = 0;
-    bid_outdate(engine, resource, false);
+    bid_outdate(engine, resource);
 }
 
 // The usual arrival, of what was granted, changes nothing for the arbiter until the grant falls.
@@ -205,7 +231,7 @@ void bid_follow_rung(engine *engine, resource *resource) {
     if (as_granted && bid->displacement != DISPLACED_IN_VAIN)
         arbiter_note_occupied(&bid->ladder, steps_to(bid, resource->rung, bid->ladder.count));
     else if (bid->ladder.count)
-        bid_outdate(engine, resource, false);
+        bid_outdate(engine, resource);
     if (as_granted)
         bid->displacement = DISPLACED_NOTHING;
 }
@@ -213,11 +239,6 @@ void bid_follow_rung(engine *engine, resource *resource) {
 void bid_note_displacing(resource *resource) {
     if (resource->bid.displacement == DISPLACED_NOTHING)
         resource->bid.displacement = DISPLACED_OTHERS;
-}
-
-void bid_note_wish(engine *engine, resource *resource) {
-    engine->bidding.wishes++;
-    resource->bid.displacement = DISPLACED_NOTHING;
 }
 
 void bid_withdraw(engine *engine, resource *resource) {
@@ -296,7 +317,7 @@ static void take_grant(engine *engine, resource *resource) {
               resource->desc.stands_in ? given : 0);
     if (bid->granted > before && bid->displacement == DISPLACED_OTHERS) {
         bid->displacement = bidding->slack_rose ? DISPLACED_IN_VAIN : DISPLACED_NOTHING;
-        bid_outdate(engine, resource, false);
+        bid_outdate(engine, resource);
     }
     if (resource->load)
         load_steer(resource->load, before);
@@ -319,29 +340,61 @@ static amount room_to_share(const engine *engine, uint64_t slack) {
     return (amount){(int64_t)sat_sub(engine->ledger.budget, slack), engine->ledger.most_objects};
 }
 
+static int64_t temper_effort(const resource *resource) {
+    return resource->desc.recipe->temper ? TEMPER_EFFORT : 0;
+}
+
+// Returns the effort that is left.
+static int64_t place_from(engine *engine, uint32_t queue, int64_t effort) {
+    const list_node *list = &engine->bidding.outdated[queue];
+    while (effort > 0 && !list_empty(list)) {
+        resource *resource = CONTAINER_OF(list->next, struct resource, bid.node);
+        place_bid(engine, resource);
+        effort -= BID_EFFORT + STEP_EFFORT * resource->bid.ladder.count + temper_effort(resource);
+    }
+    if (list_empty(list))
+        engine->bidding.waiting &= ~(UINT64_C(1) << queue);
+    return effort;
+}
+
+// From the top down. Then the queues take turns at a little more, so that none waits for ever.
+static void place_bids(engine *engine, int64_t allowed) {
+    bidding *bidding = &engine->bidding;
+    int64_t favour = allowed / FAVOURED_SHARE, left = allowed - favour;
+    while (left > 0 && bidding->waiting)
+        left = place_from(engine, 63 - (uint32_t)__builtin_clzll(bidding->waiting), left);
+    for (left += favour; left > 0 && bidding->waiting;) {
+        uint64_t later = bidding->waiting & ~UINT64_C(1) << bidding->favoured;
+        bidding->favoured = (uint32_t)__builtin_ctzll(OR_DEFAULT(later, bidding->waiting));
+        left = place_from(engine, bidding->favoured, left);
+    }
+    pace_spend(&engine->pace, allowed - left);
+}
+
+static void take_grants(engine *engine, int64_t allowed) {
+    ladder *ladder;
+    while (allowed > 0 && (ladder = arbiter_next_news(&engine->bidding.arbiter))) {
+        resource *granted = CONTAINER_OF(ladder, resource, bid.ladder);
+        allowed -= GRANT_EFFORT + temper_effort(granted);
+        take_grant(engine, granted);
+    }
+}
+
 void bidding_advance(engine *engine) {
     bidding *bidding = &engine->bidding;
     arbiter *arbiter = &bidding->arbiter;
-    for (int64_t effort = BIDDING_EFFORT; effort > 0;) {
-        list_node *list = list_empty(&bidding->urgent) ? &bidding->outdated : &bidding->urgent;
-        if (list_empty(list))
-            break;
-        resource *resource = CONTAINER_OF(list->next, struct resource, bid.node);
-        place_bid(engine, resource);
-        effort -= BID_EFFORT + STEP_EFFORT * resource->bid.ladder.count +
-                  (resource->desc.recipe->temper ? TEMPER_EFFORT : 0);
-    }
+    pace *pace = &engine->pace;
+    // What the host needs now has an allowance of its own.
+    if (!list_empty(&bidding->outdated[BID_QUEUES - 1]))
+        pace_spend(pace, -UPDATE_EFFORT);
+    // A grant that waits to be taken holds its load up, so bids yield to them.
+    place_bids(engine, pace_allow(pace, 2) / (list_empty(&arbiter->news) ? 1 : 4));
     slack_belief slack = believed_slack(engine);
     bidding->slack_rose |= slack.assumed > bidding->slack.assumed;
     bidding->slack = slack;
     arbiter_set_room(arbiter, room_to_share(engine, slack.assumed));
-    arbiter_review(arbiter, MOST_STEPS_REVIEWED);
-    ladder *ladder;
-    for (uint32_t i = 0; i < MOST_GRANTS && (ladder = arbiter_next_news(arbiter)); i++) {
-        resource *granted = CONTAINER_OF(ladder, resource, bid.ladder);
-        i += granted->desc.recipe->temper ? 2 : 0;
-        take_grant(engine, granted);
-    }
+    pace_spend(pace, REVIEW_EFFORT * arbiter_review(arbiter, pace_allow(pace, 2) / REVIEW_EFFORT));
+    take_grants(engine, pace_allow(pace, 1));
     bidding->slack_rose &= arbiter->outdated || !list_empty(&arbiter->news);
 }
 
@@ -351,7 +404,6 @@ bool bidding_settled(const engine *engine) {
     // While loads go on, a fall that is yet to be believed holds nothing up.
     amount room =
         room_to_share(engine, (at_rest(engine) ? believed_slack(engine) : bidding->slack).assumed);
-    return list_empty(&bidding->outdated) && list_empty(&bidding->urgent) && !arbiter->outdated &&
-           list_empty(&arbiter->news) && room.bytes == arbiter->room.bytes &&
-           room.objects == arbiter->room.objects;
+    return !bidding->waiting && !arbiter->outdated && list_empty(&arbiter->news) &&
+           room.bytes == arbiter->room.bytes && room.objects == arbiter->room.objects;
 }

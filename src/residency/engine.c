@@ -192,11 +192,16 @@ static bool retries_wait(const engine *engine, uint32_t attempts) {
 void engine_collect(engine *engine) {
     ledger_take_stock(&engine->ledger);
     engine->counts.frames++;
+    pace_begin_update(&engine->pace);
     collect_from_workers(engine);
     finish_jobs(engine, MOST_JOBS_FINISHED);
     loads_conclude(engine);
     if (retries_wait(engine, LONGEST_BACKOFF))
         retries_advance(&engine->retries, engine_now(engine));
+}
+
+int64_t engine_planning_effort(const engine *engine) {
+    return pace_allow(&engine->pace, bidding_settled(engine) ? 1 : 2);
 }
 
 void engine_dispatch(engine *engine) {

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "residency/commands.h"
 #include "residency/ledger.h"
+#include "residency/pace.h"
 #include "residency/resource.h"
 #include "residency/retry.h"
 #include "residency/workers.h"
@@ -24,13 +25,21 @@ typedef enum foresight {
     FORESEE_MANY,   // nothing is loaded that has several rungs
 } foresight;
 
+// Outdated bids wait by rank, so that what is near does not wait behind a crowd that is far. All
+// from TIER_NEEDED up are in the last queue.
+enum {
+    RANKS_PER_BID_QUEUE = 32,
+    BID_QUEUES = (TIER_NEEDED - TIER_KEPT) * PRIORITIES / RANKS_PER_BID_QUEUE + 1
+};
+
 // bidding.c's
 typedef struct bidding {
     arbiter arbiter;
-    list_node current, outdated; // of bids
-    list_node in_vain;           // current, but DISPLACED_IN_VAIN
-    list_node urgent;            // outdated, and for something on screen
-    uint64_t wishes;             // rises whenever one changes
+    list_node current, outdated[BID_QUEUES]; // of bids
+    list_node in_vain;                       // current, but DISPLACED_IN_VAIN
+    uint64_t waiting;                        // a bit for each queue that may have some
+    uint32_t favoured;                       // the queue whose turn it was to jump the others
+    uint64_t wishes;                         // rises whenever one changes
     slack_belief slack;
     bool slack_rose; // since the arbiter's news was last taken in full
     uint64_t wanted_bytes, short_bytes, standing_in_bytes;
@@ -70,6 +79,7 @@ struct engine {
     uint32_t device; // rises with each reset
     bool halted;
     foresight foresight;
+    pace pace;
 
     bool review;        // something changed that admission has not seen
     uint64_t releases;  // rises whenever charged bytes come back
@@ -101,6 +111,9 @@ void engine_set_foresight(engine *engine, foresight foresight);
 // An update is: collect, let the planners wish, dispatch.
 void engine_collect(engine *engine);
 void engine_dispatch(engine *engine);
+
+// What a planner may take of this update. It leaves half for wishes that have yet to be judged.
+int64_t engine_planning_effort(const engine *engine);
 
 // False if the ticket is not one that the host holds, or held before a reset.
 bool engine_acknowledge(engine *engine, uint64_t ticket, bool succeeded);

@@ -65,6 +65,9 @@ void resource_fail(engine *engine, resource *resource, const berth_error *error)
 // Whether it has failed in a way that only a change of the budget or of its wishes can mend.
 bool resource_given_up(const resource *resource);
 
+// Keeps admission from looking at it until its next grant.
+void resource_set_aside(resource *resource);
+
 // Lets every resource try again that failed only for want of memory.
 void resources_retry(engine *engine);
 
@@ -76,11 +79,14 @@ void slot_retire(engine *engine, uint32_t slot, book from);
 void bidding_init(bidding *bidding);
 
 // Has the resource, or every one, bid anew in a coming dispatch.
-void bid_outdate(engine *engine, resource *resource, bool urgent);
+void bid_outdate(engine *engine, resource *resource);
 void bids_renew(engine *engine);
 
 // Forgets what it has learnt of the host's slack, so those that displaced others in vain try again.
 void bids_forgive(engine *engine);
+
+// As bid_outdate, where a claim's wish has changed.
+void bid_follow_wish(engine *engine, resource *resource, wish before, wish after);
 
 // As bid_outdate, where its costs have changed too.
 void bid_forget_costs(engine *engine, resource *resource);
@@ -92,7 +98,6 @@ void bid_follow_rung(engine *engine, resource *resource);
 void bid_change_ladder(engine *engine, resource *resource, resource_desc desc);
 
 void bid_note_displacing(resource *resource);
-void bid_note_wish(engine *engine, resource *resource);
 void bid_withdraw(engine *engine, resource *resource);
 
 // The tier of its floor, and where its next load stands among all others.

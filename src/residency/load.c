@@ -11,6 +11,10 @@ static const berth_error staging_too_small = {BERTH_ERROR_CANNOT_FIT,
 static const berth_error short_delivery = {BERTH_ERROR_CORRUPT,
                                            "it holds less data than its header says"};
 
+enum {
+    CONCLUDING_EFFORT = 70
+};
+
 void loads_init(loads *loads) {
     list_init(&loads->all);
     list_init(&loads->finished);
@@ -305,6 +309,7 @@ static void conclude(load *load) {
         engine->loads.abandoned_speculation -= load->peak;
     engine->loads.by_need[load->need]--;
     engine->releases++;
+    pace_spend(&engine->pace, CONCLUDING_EFFORT);
     engine->counts.loads += load->fate == FATE_GOOD;
     engine->counts.cancellations += load->fate == FATE_ABANDONED;
     const char *const outcomes[] = {

@@ -89,13 +89,13 @@ static void record_failure(engine *engine, resource *resource, const berth_error
 
 void resource_fail(engine *engine, resource *resource, const berth_error *error) {
     record_failure(engine, resource, error);
-    bid_outdate(engine, resource, false);
+    bid_outdate(engine, resource);
     resource_changed(engine, resource);
 }
 
 static void retry_refused(engine *engine, resource *resource) {
     clear_failure(engine, resource);
-    bid_outdate(engine, resource, false);
+    bid_outdate(engine, resource);
     resource_changed(engine, resource);
 }
 
@@ -109,7 +109,7 @@ static bool may_ask_again(const engine *engine, const resource *resource) {
 void resource_rebid(engine *engine, resource *resource) {
     if (resource->failure && resource->failure->error.code == BERTH_ERROR_UNSUPPORTED)
         clear_failure(engine, resource);
-    bid_outdate(engine, resource, false);
+    bid_outdate(engine, resource);
     resource_changed(engine, resource);
 }
 
@@ -185,11 +185,16 @@ static void relist(engine *engine, resource *resource) {
         return;
     if (lacked_memory(resource->failure))
         list_append(&engine->rolls.refused, &resource->wanting);
-    else if (resource_lacks_grant(resource) && may_load(resource) &&
+    else if (!resource->bid.outdated && resource_lacks_grant(resource) && may_load(resource) &&
              resource_ready(resource, resource->bid.granted))
         list_append(&engine->rolls.wanting[bid_load_order(resource)], &resource->wanting);
     if (resource->slot)
         list_holding(engine, resource);
+}
+
+void resource_set_aside(resource *resource) {
+    if (!lacked_memory(resource->failure))
+        list_remove(&resource->wanting);
 }
 
 void resource_changed(engine *engine, resource *resource) {
@@ -285,10 +290,10 @@ void resource_end_load(engine *engine, const load *load) {
         occupy(engine, resource, load->slot, load->rung);
         if (rung_is_lossy(resource, load->rung) &&
             resource->desc.recipe->measured(resource, load->rung, load->production.block_error))
-            bid_outdate(engine, resource, false);
+            bid_outdate(engine, resource);
     } else if (load->fate == FATE_FAILED) {
         record_failure(engine, resource, load->error);
-        bid_outdate(engine, resource, false);
+        bid_outdate(engine, resource);
     }
     if (resource->desc.recipe->unloaded)
         resource->desc.recipe->unloaded(resource, load->fate == FATE_FAILED &&
@@ -317,8 +322,7 @@ void claim_wish(engine *engine, claim *claim, wish wish) {
     if (wish.tier == TIER_PINNED && load && load->rung > wish.finest &&
         resource_has(claim->resource, wish.finest))
         load_abandon(load, "another level is wanted");
-    bid_note_wish(engine, claim->resource);
-    bid_outdate(engine, claim->resource, MAX(before.tier, wish.tier) >= TIER_NEEDED);
+    bid_follow_wish(engine, claim->resource, before, wish);
     if (other_thing && may_ask_again(engine, claim->resource))
         retry_refused(engine, claim->resource);
 }
@@ -332,7 +336,7 @@ void claim_drop(engine *engine, claim *claim, const char *reason) {
         bid_withdraw(engine, resource);
         resource_evict(engine, resource, reason);
     } else if (claim->wish.tier) {
-        bid_outdate(engine, resource, claim->wish.tier >= TIER_NEEDED);
+        bid_outdate(engine, resource);
     }
     claim->resource = NULL;
     claim->wish = (wish){0};

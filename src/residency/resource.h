@@ -111,6 +111,7 @@ typedef struct bid {
     ladder ladder;
     list_node node; // among all that bid, or those that are to bid anew
     bool outdated;
+    uint8_t queue;   // in which it then waits
     uint64_t stops;  // a bit for the rung of each of the ladder's steps
     uint8_t granted; // a rung
     uint8_t precedence;

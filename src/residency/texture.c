@@ -272,7 +272,7 @@ resource *texture_find(engine *engine, const char *identity, supply *supply,
     texture *found = entry->pointer;
     if (plan.delicate && !found->delicate) {
         found->delicate = true;
-        bid_outdate(engine, &found->resource, false);
+        bid_outdate(engine, &found->resource);
     }
     list_append(&found->supplies, &supply->node);
     return &found->resource;

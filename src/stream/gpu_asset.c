@@ -53,7 +53,7 @@ void gpu_asset_destroy(gpu_asset *asset) {
     draws_free(&asset->draws);
     mem_free(host, asset->buffers);
     mem_free(host, asset->uses);
-    mem_free(host, asset->sightings);
+    asset_sightings_free(&asset->sightings, host);
     mem_free(host, asset->entry.key);
     model_free(asset->model);
     mem_free(host, asset);
@@ -189,10 +189,13 @@ static const recipe ladder_recipe = {
 
 void gpu_buffer_learn_uvs(gpu_buffer *buffer, const float span[2]) {
     gpu_asset *asset = buffer->owner;
-    if (buffer->uv_span[0] >= 0 || span[0] < 0)
+    if (buffer->knows_uvs || span[0] < 0)
         return;
-    buffer->uv_span[0] = span[0];
-    buffer->uv_span[1] = span[1];
+    buffer->knows_uvs = true;
+    uint32_t count;
+    const uint32_t *meshes = gpu_buffer_meshes(buffer, &count);
+    for (uint32_t i = 0; i < count; i++)
+        sighting_learn_uvs(&asset->sightings.of[meshes[i]], span);
     if (asset->model->texture_count && asset->owner->viewed) {
         asset->learnt_round = asset->owner->next_round;
         asset->owner->outdated = true;
@@ -275,17 +278,16 @@ static void buffer_changed(claim *claim) {
 mesh_wishes gpu_mesh_wishes(const gpu_asset *asset, uint32_t mesh, tier tier, float area,
                             float size, uint8_t precedence) {
     const model_mesh *given = &asset->model->meshes[mesh];
-    const mesh_ladder *spare = given->housing == HOUSING_SPARE ? asset->ladder_of[mesh] : NULL;
-    mesh_wishes wishes = {.spare_buffer = spare ? spare->buffer : NULL};
+    mesh_wishes wishes = {.spare_buffer = gpu_mesh_spare(asset, mesh)};
     if (!tier)
         return wishes;
     wishes.own = given->housing
                      ? ladder_wish(given, tier, area, size)
                      : (wish){(uint8_t)tier, floor_priority(tier, area, given->share_bytes)};
     wishes.own.precedence = precedence;
-    if (spare) {
+    if (wishes.spare_buffer) {
         wishes.spare = wishes.own;
-        wishes.own = ladder_own_wish(spare, wishes.spare);
+        wishes.own = ladder_own_wish(asset->ladder_of[mesh], wishes.spare);
     }
     return wishes;
 }
@@ -296,12 +298,21 @@ void gpu_buffer_raise(gpu_buffer *buffer, wish wish) {
     count_progress(buffer->owner, &buffer->tally, &buffer->interest);
 }
 
+void gpu_buffer_ask(gpu_buffer *buffer, uint32_t round, wish wish) {
+    if (!interest_note_round(&buffer->owner->owner->buffers, &buffer->interest, round)) {
+        float weight = buffer->asked.weight + wish.weight;
+        wish = greater_wish(buffer->asked, wish);
+        wish.weight = weight;
+    }
+    buffer->asked = wish;
+}
+
 void gpu_buffer_conclude(interest *interest, uint32_t round) {
     gpu_buffer *buffer = CONTAINER_OF(interest, gpu_buffer, interest);
     gpu_asset *asset = buffer->owner;
     gpu_assets *assets = asset->owner;
-    if (interest->round == round) {
-        interest_state(assets->engine, &assets->buffers, interest);
+    if (interest_is_asked(interest, round)) {
+        interest_state(assets->engine, &assets->buffers, interest, buffer->asked);
     } else {
         claim_wish(assets->engine, &interest->view, (wish){0});
         if (!asset->staying && assets->viewed && !interest->eager.wish.tier)
@@ -483,7 +494,7 @@ static chore_result restate(gpu_asset *asset, int64_t *effort) {
     return CHORE_DONE;
 }
 
-// Its meshes go first, since a round may still ask on their behalf.
+// Its meshes' ladders go before their buffers.
 static chore_result leave(gpu_asset *asset, int64_t *effort) {
     const model *model = asset->model;
     uint32_t first_buffer = model->mesh_count, first_texture = first_buffer + asset->buffer_count;
@@ -493,13 +504,11 @@ static chore_result leave(gpu_asset *asset, int64_t *effort) {
         mesh_ladder *ladder = asset->cursor < first_buffer ? asset->ladder_of[asset->cursor] : NULL;
         if (ladder && !ladder_leave(ladder, effort))
             return CHORE_PAUSED;
-        if (asset->cursor < first_buffer)
-            sighting_forget(&asset->sightings[asset->cursor]);
-        else if (asset->cursor < first_texture)
+        if (asset->cursor >= first_texture)
+            textures_leave(&asset->uses[asset->cursor - first_texture].user);
+        else if (asset->cursor >= first_buffer)
             interest_drop(asset->owner->engine,
                           &asset->buffers[asset->cursor - first_buffer].interest);
-        else
-            textures_leave(&asset->uses[asset->cursor - first_texture].user);
     }
     list_remove(&asset->node);
     asset->stage = ASSET_LEFT;
@@ -519,6 +528,7 @@ void gpu_asset_release(gpu_asset *asset) {
     asset->cursor = 0;
     set_eager_bytes(asset, 0);
     list_remove(&asset->keeping);
+    asset_sightings_forget(&asset->sightings);
     make_busy(asset);
     leave(asset, &(int64_t){PROMPT_EFFORT});
 }
@@ -528,7 +538,7 @@ void gpu_asset_release(gpu_asset *asset) {
 static void init_buffer(gpu_asset *made, uint32_t index, uint32_t mesh, bool laddered) {
     const asset *asset = made->model->asset;
     gpu_buffer *buffer = &made->buffers[index];
-    *buffer = (gpu_buffer){{.view.changed = buffer_changed}, made, .uv_span = {-1, -1}};
+    *buffer = (gpu_buffer){{.view.changed = buffer_changed}, .owner = made};
     resource_desc desc = {laddered ? &ladder_recipe : &buffer_recipe,
                           asset->meshes.items[mesh].name,
                           source_name(asset->source),
@@ -580,7 +590,7 @@ gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key) {
     list_init(&made->page_draws.pagings);
     bool complete = draws_init(&made->draws, model) && create_buffers(made) &&
                     mem_table(host, made->uses, model->texture_count) &&
-                    mem_table(host, made->sightings, model->mesh_count);
+                    asset_sightings_init(&made->sightings, host, model->mesh_count);
     if (complete)
         return made;
     gpu_asset_destroy(made);

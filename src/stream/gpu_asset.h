@@ -20,13 +20,13 @@ typedef struct tally {
 
 typedef struct gpu_buffer {
     interest interest;
+    wish asked; // in its interest's round
     gpu_asset *owner;
     mesh_ladder *ladder; // NULL if it has one rung
-    bool refused;
+    bool knows_uvs, refused;
     uint8_t refusals; // in `refusals_round`
     uint32_t refusals_round;
     tally tally;
-    float uv_span[2];   // negative until known
     buffer_facts facts; // the worker's while it loads
     resource resource;
     step step;
@@ -62,7 +62,7 @@ struct gpu_asset {
     uint32_t buffer_count, ladder_count;
     mesh_ladder *ladders, **ladder_of; // the second by mesh
     texture_use *uses;
-    sighting *sightings; // of each mesh
+    asset_sightings sightings;
     draw_list draws;
     page_draws page_draws;
 
@@ -166,14 +166,23 @@ mesh_wishes gpu_mesh_wishes(const gpu_asset *asset, uint32_t mesh, tier tier, fl
 // The meshes that use one of the model's buffers.
 const uint32_t *gpu_buffer_meshes(const gpu_buffer *buffer, uint32_t *count);
 
-// The extent of a mesh's texture coordinates decides the levels of its textures.
+// A negative span is not known.
 void gpu_buffer_learn_uvs(gpu_buffer *buffer, const float span[2]);
 
+// Wishes for more at once, or adds one mesh's wish, which may be for nothing, to those of the
+// round.
 void gpu_buffer_raise(gpu_buffer *buffer, wish wish);
+void gpu_buffer_ask(gpu_buffer *buffer, uint32_t round, wish wish);
 
 // At a round's end, for each buffer whose interest is due.
 void gpu_buffer_conclude(interest *interest, uint32_t round);
 
 static inline gpu_buffer *gpu_mesh_buffer(const gpu_asset *asset, uint32_t mesh, uint32_t i) {
     return &asset->buffers[model_mesh_buffer(asset->model, mesh, i)];
+}
+
+// NULL unless the mesh has one.
+static inline gpu_buffer *gpu_mesh_spare(const gpu_asset *asset, uint32_t mesh) {
+    bool has = asset->model->meshes[mesh].housing == HOUSING_SPARE;
+    return has ? asset->ladder_of[mesh]->buffer : NULL;
 }

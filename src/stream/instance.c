@@ -57,7 +57,7 @@ void instance_destroy(const berth_host *host, instance *instance) {
     gpu_asset_release(instance->asset);
     forget_error(host, &instance->error);
     forget_error(host, &instance->reload_error);
-    mem_free(host, instance->spec);
+    spec_release(host, instance->spec);
     if (instance->copies != &instance->only)
         mem_free(host, instance->copies);
     mem_free(host, instance);

@@ -54,7 +54,7 @@ void interest_list(interests *interests, interest *interest) {
         list_append(&interests->listed, &interest->node);
 }
 
-static wish greater_wish(wish a, wish b) {
+wish greater_wish(wish a, wish b) {
     if (a.tier <= TIER_KEPT || b.tier <= TIER_KEPT)
         return a.tier > b.tier ? a : b;
     wish both = rank_of(a.tier, a.priority) > rank_of(b.tier, b.priority) ? a : b;
@@ -64,14 +64,8 @@ static wish greater_wish(wish a, wish b) {
     return both;
 }
 
-void interest_ask(interests *interests, interest *interest, uint32_t round, wish wish) {
-    if (interest->round == round) {
-        float weight = interest->asked.weight + wish.weight;
-        wish = greater_wish(interest->asked, wish);
-        wish.weight = weight;
-    }
-    interest->asked = wish;
-    interest->round = round;
+void interest_withdraw(interests *interests, interest *interest) {
+    interest->round = 0;
     interest_list(interests, interest);
 }
 
@@ -80,13 +74,13 @@ void interest_raise(engine *engine, interests *interests, interest *interest, wi
     interest_list(interests, interest);
 }
 
-void interest_state(engine *engine, interests *interests, interest *interest) {
-    wish wish = interest->asked;
+void interest_state(engine *engine, interests *interests, interest *interest, wish wish) {
     float weight = interest->view.wish.weight;
     if (wish.weight <= weight * CLEAR_CHANGE && weight <= wish.weight * CLEAR_CHANGE)
         wish.weight = weight;
     claim_wish(engine, &interest->view, wish);
-    interest_list(interests, interest);
+    if (interest->round != EVERY_ROUND)
+        interest_list(interests, interest);
 }
 
 standing interest_standing(const interest *interest) {

@@ -12,16 +12,22 @@ uint8_t floor_priority(tier tier, float area, uint64_t bytes);
 // For a resource of one rung that only refines another, whose floor is in this tier.
 wish upgrade_wish(tier floor, uint8_t priority, uint8_t precedence);
 
+// As much as either, with the greater weight.
+wish greater_wish(wish a, wish b);
+
 // A host's priority with its default filled in, and the precedence that goes with that.
 float plain_priority(float given);
 uint8_t precedence_of(float priority);
+
+// In place of a round's number, for the only mesh that uses a buffer: what it asks stands until it
+// asks again or withdraws.
+#define EVERY_ROUND UINT32_MAX
 
 typedef struct interest {
     claim view;  // for what the cameras want
     claim eager; // for what is wanted wherever they are
     list_node node;
     uint32_t round; // the last in which it was asked for
-    wish asked;     // in that round
 } interest;
 
 // Those that were asked for, and so must be looked at when a round ends.
@@ -42,14 +48,26 @@ void interest_drop(engine *engine, interest *interest);
 
 void interest_list(interests *interests, interest *interest);
 
-// Adds one mesh's wish, which may be for nothing, to those of the round.
-void interest_ask(interests *interests, interest *interest, uint32_t round, wish wish);
+// A mesh asks for it. Returns whether that is the first of the round to do so.
+static inline bool interest_note_round(interests *interests, interest *interest, uint32_t round) {
+    if (interest->round == round && round != EVERY_ROUND)
+        return false;
+    interest->round = round;
+    interest_list(interests, interest);
+    return true;
+}
+
+void interest_withdraw(interests *interests, interest *interest);
+
+static inline bool interest_is_asked(const interest *interest, uint32_t round) {
+    return interest->round >= round;
+}
 
 // Wishes for at least this at once. Only the end of a round lowers a wish.
 void interest_raise(engine *engine, interests *interests, interest *interest, wish wish);
 
 // Wishes for what the round has asked, unless that is about what it wishes already.
-void interest_state(engine *engine, interests *interests, interest *interest);
+void interest_state(engine *engine, interests *interests, interest *interest, wish wish);
 
 // Of both claims together.
 standing interest_standing(const interest *interest);

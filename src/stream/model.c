@@ -45,7 +45,7 @@ static void link_meshes_and_buffers(model *model) {
     uint32_t *last_mesh = model->buffer_meshes, links = 0;
     for (uint32_t m = 0; m < model->mesh_count; m++) {
         const asset_mesh *given = &asset->meshes.items[m];
-        model->meshes[m] = (model_mesh){.first_buffer = links};
+        model->meshes[m] = (model_mesh){.first_buffer = links, .material = given->material};
         for (uint32_t a = 0; a < given->attribute_count; a++) {
             uint32_t buffer = asset_mesh_array(asset, given, a)->buffer;
             if (last_mesh[buffer] == m + 1)
@@ -65,9 +65,11 @@ static void link_meshes_and_buffers(model *model) {
 static void share_out_buffers(model *model) {
     for (uint32_t b = 0; b < model->buffer_count; b++) {
         uint32_t first = model->buffer_mesh_starts[b], end = model->buffer_mesh_starts[b + 1];
-        for (uint32_t i = first; i < end; i++)
-            model->meshes[model->buffer_meshes[i]].share_bytes +=
-                model->asset->buffers.items[b].bytes / (end - first);
+        for (uint32_t i = first; i < end; i++) {
+            model_mesh *mesh = &model->meshes[model->buffer_meshes[i]];
+            mesh->share_bytes += model->asset->buffers.items[b].bytes / (end - first);
+            mesh->shares_buffers |= end - first > 1;
+        }
     }
 }
 

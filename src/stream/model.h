@@ -18,10 +18,12 @@ typedef enum housing {
 typedef struct model_mesh {
     uint64_t share_bytes;                // its buffers', each divided among the meshes that use it
     uint32_t first_buffer, buffer_count; // in `mesh_buffers`
-    // What its wishes need of its rungs. It is here so that a round need not touch its ladder.
+    // What its wishes need is here, so that a round touches neither the asset nor its ladder.
+    uint32_t material;
     float diagonal;      // in its own units, and never 0
     uint16_t root_bytes; // as guessed
     uint8_t housing;
+    bool shares_buffers;
 } model_mesh;
 
 typedef struct model {
@@ -62,7 +64,7 @@ static inline uint32_t model_mesh_buffer(const model *model, uint32_t mesh, uint
 }
 
 static inline const berth_material *model_material(const model *model, uint32_t mesh) {
-    uint32_t material = model->asset->meshes.items[mesh].material;
+    uint32_t material = model->meshes[mesh].material;
     return material == ASSET_NONE ? &model->default_material
                                   : &model->asset->materials.items[material];
 }

@@ -15,7 +15,7 @@ typedef struct opening {
     instance *instance; // NULL once it is closed
     gpu_assets *assets;
     berth_files *files;
-    scene_spec *spec; // its own, since the instance may close first
+    scene_spec *spec; // with a hold, since the instance may close first
     uint32_t attempts;
 
     // The worker's. Each asset has a hold, which only the frame thread may release.
@@ -133,7 +133,7 @@ static void opened(task *task) {
     } else {
         instance_fail(engine->host, opening->instance, &opening->error);
     }
-    mem_free(engine->host, opening->spec);
+    spec_release(engine->host, opening->spec);
     mem_free(engine->host, opening);
 }
 
@@ -156,17 +156,15 @@ static void open_again(retry *retry) {
 bool opening_start(instance *instance, gpu_assets *assets, berth_files *files) {
     const berth_host *host = assets->engine->host;
     opening *made = mem_alloc(host, sizeof *made);
-    scene_spec *spec = made ? spec_create(host, instance->spec->path, &instance->spec->desc) : NULL;
-    if (spec) {
-        spec->desc.compress = engine_compress(assets->engine, spec->desc.compress);
-        *made = (opening){.retry = {open_again},
-                          .instance = instance,
-                          .assets = assets,
-                          .files = files,
-                          .spec = spec};
-    }
-    if (!spec || !start_task(made)) {
-        mem_free(host, spec);
+    if (!made)
+        return false;
+    *made = (opening){.retry = {open_again},
+                      .instance = instance,
+                      .assets = assets,
+                      .files = files,
+                      .spec = spec_hold(instance->spec)};
+    if (!start_task(made)) {
+        spec_release(host, made->spec);
         mem_free(host, made);
         return false;
     }

@@ -3,15 +3,13 @@
 #include "stream/opening.h"
 #include "stream/paging.h"
 
-// Work is counted, not timed, so that it can be repeated. One unit is about ten nanoseconds.
 enum {
-    ROUND_EFFORT = 20000,
-    CHORE_EFFORT = 20000, // half of what they take comes off the round's
+    CHORE_EFFORT = 20000,
     PLANTING_EFFORT = 8000,
     DETAIL_EFFORT = 6000,
     TEND_EFFORT = 40,
     ROUTE_EFFORT = 150,
-    BUFFER_EFFORT = 10,
+    BUFFER_EFFORT = 12,
     TEXTURE_EFFORT = 25,
 };
 
@@ -68,22 +66,21 @@ static bool conclude_all(interests *interests, void (*conclude)(interest *, uint
     return list_empty(&interests->due);
 }
 
-static void continue_round(stream_planner *planner, int64_t effort) {
+static void continue_round(stream_planner *planner, int64_t *effort) {
     interests *buffers = &planner->assets.buffers, *textures = &planner->assets.textures.interests;
     if (planner->phase == PHASE_SURVEY &&
-        survey_continue(&planner->survey, &planner->views, &effort)) {
+        survey_continue(&planner->survey, &planner->views, effort)) {
         sightings_fall_due(&planner->sightings);
         planner->phase = PHASE_ASK;
     }
-    if (planner->phase == PHASE_ASK &&
-        sightings_ask(&planner->sightings, planner->round, &effort)) {
+    if (planner->phase == PHASE_ASK && sightings_ask(&planner->sightings, planner->round, effort)) {
         interests_fall_due(buffers);
         interests_fall_due(textures);
         planner->phase = PHASE_WISH;
     }
     if (planner->phase == PHASE_WISH &&
-        conclude_all(buffers, gpu_buffer_conclude, planner->round, BUFFER_EFFORT, &effort) &&
-        conclude_all(textures, texture_conclude, planner->round, TEXTURE_EFFORT, &effort)) {
+        conclude_all(buffers, gpu_buffer_conclude, planner->round, BUFFER_EFFORT, effort) &&
+        conclude_all(textures, texture_conclude, planner->round, TEXTURE_EFFORT, effort)) {
         world_end_round(&planner->world);
         planner->last_round = planner->round;
         planner->interrupted = false;
@@ -151,12 +148,16 @@ static bool detail_settled(const stream_planner *planner) {
 
 void stream_update(stream_planner *planner) {
     follow_views(planner);
-    int64_t unused = CHORE_EFFORT;
-    do_chores(planner, &unused);
+    pace *pace = &planner->engine->pace;
+    int64_t effort = CHORE_EFFORT;
+    do_chores(planner, &effort);
+    pace_spend(pace, (CHORE_EFFORT - effort) / 2);
     stream_review_reloads(planner);
     if (planner->phase == PHASE_IDLE && round_due(planner))
         begin_round(planner);
-    continue_round(planner, ROUND_EFFORT - (CHORE_EFFORT - unused) / 2);
+    int64_t allowed = effort = engine_planning_effort(planner->engine);
+    continue_round(planner, &effort);
+    pace_spend(pace, allowed - effort);
     look_after_detail(planner, DETAIL_EFFORT);
     world_gather(&planner->world, PLANTING_EFFORT);
     engine_set_foresight(planner->engine, foresee(planner));
@@ -193,7 +194,9 @@ void stream_free(stream_planner *planner) {
 }
 
 uint64_t stream_open(stream_planner *planner, const char *path, const berth_scene_desc *desc) {
-    instance *instance = instance_create(planner->engine->host, path, desc);
+    berth_scene_desc plain = *desc;
+    plain.compress = engine_compress(planner->engine, desc->compress);
+    instance *instance = instance_create(planner->engine->host, path, &plain);
     if (!instance)
         return 0;
     if (world_add(&planner->world, instance) &&

@@ -1,6 +1,7 @@
 // How the cameras see a mesh, over all its placements in all instances, and the wishes that follow.
 #pragma once
 
+#include "base/alloc.h"
 #include "base/list.h"
 
 #include <stdint.h>
@@ -27,19 +28,41 @@ typedef struct view_of_mesh {
 } view_of_mesh;
 
 typedef struct sighting {
-    list_node node;
-    struct gpu_asset *asset;
-    uint32_t round, raised_round;
+    uint32_t round;
     float shown_area;  // in a frustum, unweighted
     view_of_mesh seen; // in `round`
     view_of_mesh held; // what its wishes rest on; it follows only clear changes
+    float uv_span[2];
+    bool knows_uvs;
+    bool listed;
+    bool raised; // since it last asked
 } sighting;
 
+// One asset's. They are listed in an array, so that a pass can fetch ahead.
+typedef struct asset_sightings {
+    sighting *of;     // each mesh
+    uint32_t *listed; // the meshes that are in sight, or were when they last asked
+    uint32_t count, asked;
+    list_node node;
+} asset_sightings;
+
+// The assets that have meshes listed.
 typedef struct sightings {
     list_node listed, due;
 } sightings;
 
 void sightings_init(sightings *sightings);
+
+// Free them even if this fails.
+bool asset_sightings_init(asset_sightings *sightings, const berth_host *host, uint32_t meshes);
+void asset_sightings_free(asset_sightings *sightings, const berth_host *host);
+
+static inline void asset_sightings_forget(asset_sightings *sightings) {
+    list_remove(&sightings->node);
+}
+
+// The extent of a mesh's texture coordinates decides the levels of its textures.
+void sighting_learn_uvs(sighting *sighting, const float span[2]);
 
 // Adds one placement as one camera sees it. A mesh that is new or much larger is wished for at
 // once. Returns the effort that this took.
@@ -50,7 +73,3 @@ int sighting_note(sightings *sightings, struct gpu_asset *asset, uint32_t mesh, 
 // textures. It takes what it does from `*effort`, and returns whether it is done.
 void sightings_fall_due(sightings *sightings);
 bool sightings_ask(sightings *sightings, uint32_t round, int64_t *effort);
-
-static inline void sighting_forget(sighting *sighting) {
-    list_remove(&sighting->node);
-}

@@ -28,7 +28,7 @@ scene_spec *spec_create(const berth_host *host, const char *path, const berth_sc
         variants[i].set = copy_text(&end, given[i].set);
         variants[i].name = copy_text(&end, given[i].name);
     }
-    *made = (scene_spec){copy_text(&end, path), *desc};
+    *made = (scene_spec){copy_text(&end, path), *desc, 1};
     made->desc.variants = variants;
     return made;
 }

@@ -1,5 +1,6 @@
 #include "stream/survey.h"
 
+#include "base/prefetch.h"
 #include "base/space.h"
 #include "stream/paging.h"
 
@@ -142,13 +143,15 @@ static void note_item(pass *pass, const focus *focus, const lens *lens, const tr
     if (!matters(pass, focus, camera, pixels * priority, look))
         return;
 
-    sight before = instance->asset->sightings[item->id].held.sight;
+    sight before = instance->asset->sightings.of[item->id].held.sight;
     view_of_mesh view = {.sight = SIGHT_IN_REACH};
     if (!instance->terms.bounded || look.distance <= instance->load_radius ||
         before > SIGHT_IN_REACH) {
         float worth = pixel_worth(camera, look.outside);
         // While the camera turns, detail is the same all round, so that it need not change hands.
-        float detail_worth = (in_view(camera, look, 0) ? 1 : worth) * camera->texture_weight;
+        bool all_round = worth < 1 && in_view(camera, look, 0);
+        float detail_worth = (all_round ? 1 : worth) * camera->texture_weight;
+        worth = all_round && instance->asset->model->meshes[item->id].housing ? 1 : worth;
         view = (view_of_mesh){area_of(camera, pixels) * (worth * priority) * (worth * priority),
                               area_of(camera, pixels) * (detail_worth * priority) *
                                   (detail_worth * priority),
@@ -174,6 +177,8 @@ static void note_item(pass *pass, const focus *focus, const lens *lens, const tr
 static void note_leaf(pass *pass, const focus *focus, const tree_node *leaf) {
     const tree_item *items = focus->tree->items + leaf->first;
     const edits *edits = focus->instance->edits;
+    for (uint32_t i = 0; i < leaf->count; i++)
+        PREFETCH(focus->instance->asset->sightings.of[items[i].id]);
     for (const lens *lens = focus->lenses; lens < focus->lenses + pass->camera_count; lens++) {
         // Only what lies ahead counts for that camera, which is little.
         if (lens->camera->ahead &&

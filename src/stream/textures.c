@@ -8,10 +8,6 @@ enum {
     TAIL_SIDE = 16
 };
 
-// Beyond this many pixels to a texel, a texture is no more in need. From inside a mesh's bounds the
-// figure means little, and would outweigh all else.
-static const float MOST_MAGNIFICATION = 8;
-
 // Eager textures are ranked as if each were drawn this many pixels across, so they lose detail down
 // to one size.
 static const float EAGER_PIXELS = 1024;
@@ -27,15 +23,15 @@ texture_terms texture_terms_of(const resource *resource) {
 }
 
 wish texture_wish(const resource *resource, const texture_terms *terms, texture_need need) {
-    float level = -log2f(need.texel_pixels) - need.margin;
+    float level = -log2f(need.sharpness);
     uint32_t rung =
         texture_rung_at(resource, level > 0 ? (uint32_t)MIN(level, (float)MOST_RUNGS) : 0);
-    return (wish){.tier = (uint8_t)need.tier,
+    return (wish){.tier = need.tier,
                   .priority = floor_priority(need.tier, need.area, terms->tail_bytes),
                   .floor = terms->tail,
                   .finest = (uint8_t)MIN(rung, terms->coarse),
                   .precedence = need.precedence,
-                  .weight = need.area * MIN(need.texel_pixels, MOST_MAGNIFICATION)};
+                  .weight = need.weight};
 }
 
 wish texture_kept_wish(const texture_terms *terms) {
@@ -124,8 +120,8 @@ void texture_set_eager(texture_user *user, bool eager, uint8_t precedence) {
     if (texture->eager_users) {
         float side = MAX(texture->terms.side[0], texture->terms.side[1]);
         wish = texture_wish(claim->resource, &texture->terms,
-                            (texture_need){TIER_EAGER, MAX(precedence, claim->wish.precedence),
-                                           EAGER_AREA, EAGER_PIXELS / side, INFINITY});
+                            texture_need_of(TIER_EAGER, MAX(precedence, claim->wish.precedence),
+                                            EAGER_AREA, EAGER_PIXELS / side, INFINITY));
     }
     if (wish.tier == claim->wish.tier && wish.precedence == claim->wish.precedence)
         return;
@@ -145,17 +141,25 @@ void texture_raise(scene_texture *texture, texture_need need) {
         note_change(texture);
 }
 
+static texture_need both_needs(texture_need a, texture_need b) {
+    texture_need both = a.tier > b.tier || (a.tier == b.tier && a.area > b.area) ? a : b;
+    both.precedence = MAX(a.precedence, b.precedence);
+    both.sharpness = MAX(a.sharpness, b.sharpness);
+    both.weight = a.weight + b.weight;
+    return both;
+}
+
 void texture_ask(scene_texture *texture, uint32_t round, texture_need need) {
-    interest *interest = &texture->interest;
-    interest_ask(&texture->owner->interests, interest, round,
-                 texture_wish(interest->view.resource, &texture->terms, need));
+    bool first = interest_note_round(&texture->owner->interests, &texture->interest, round);
+    texture->need = first ? need : both_needs(texture->need, need);
 }
 
 void texture_conclude(interest *interest, uint32_t round) {
     scene_texture *texture = CONTAINER_OF(interest, scene_texture, interest);
     scene_textures *owner = texture->owner;
-    if (interest->round == round)
-        interest_state(owner->engine, &owner->interests, interest);
+    if (interest_is_asked(interest, round))
+        interest_state(owner->engine, &owner->interests, interest,
+                       texture_wish(interest->view.resource, &texture->terms, texture->need));
     else
         claim_wish(owner->engine, &interest->view, texture_kept_wish(&texture->terms));
     if (interest->view.resource->bid.outdated)

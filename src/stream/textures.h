@@ -15,14 +15,25 @@ typedef struct texture_terms {
 
 texture_terms texture_terms_of(const resource *resource);
 
-// How one thing on screen, or near it, uses a texture.
+// How some things on screen, or near it, use a texture.
 typedef struct texture_need {
-    tier tier;
-    uint8_t precedence;
-    float area;         // in pixels
-    float texel_pixels; // that one texel of the first level spans
-    float margin;       // levels finer than that which are wanted
+    uint8_t tier, precedence;
+    float area;      // in pixels, of the largest in that tier
+    float sharpness; // the share of the first level's side that is wanted
+    float weight;    // as a wish's
 } texture_need;
+
+// Of one thing, on which a texel of the first level spans `texel_pixels`. It wants its texels finer
+// than pixels by `margin`, a factor that may be INFINITY.
+static inline texture_need texture_need_of(tier tier, uint8_t precedence, float area,
+                                           float texel_pixels, float margin) {
+    // Beyond this many pixels to a texel, a texture is no more in need. From inside a mesh's bounds
+    // the figure means little, and would outweigh all else.
+    const float most_magnification = 8;
+    return (texture_need){(uint8_t)tier, precedence, area,
+                          isinf(margin) ? margin : texel_pixels * margin,
+                          area * MIN(texel_pixels, most_magnification)};
+}
 
 wish texture_wish(const resource *resource, const texture_terms *terms, texture_need need);
 
@@ -33,6 +44,7 @@ typedef struct scene_texture {
     interest interest;
     struct scene_textures *owner;
     texture_terms terms;
+    texture_need need; // in its interest's round
     struct texture_user *watcher;
     uint32_t users, eager_users;
     uint64_t eager_bytes; // while it has eager users

@@ -37,9 +37,9 @@ static void add_resource(const engine *engine, const resource *resource, void *u
     sums->standing_in_bytes += resource->bid.standing_in_bytes;
     sums->short_bytes += resource->bid.short_bytes;
     require(list_linked(&resource->holding) == (resource->slot && !resource->load));
-    if (!resource->failure)
+    if (!resource->failure && !list_linked(&resource->bid.ladder.news))
         require(list_linked(&resource->wanting) ==
-                (resource_lacks_grant(resource) && !resource->load &&
+                (!resource->bid.outdated && resource_lacks_grant(resource) && !resource->load &&
                  resource_ready(resource, resource->bid.granted)));
     if (!resource->slot)
         return;
@@ -58,8 +58,11 @@ static void visit_resources(const engine *engine,
                             void (*visit)(const struct engine *, const resource *, void *),
                             void *user) {
     const bidding *bidding = &engine->bidding;
-    const list_node *lists[] = {&bidding->current, &bidding->in_vain, &bidding->outdated,
-                                &bidding->urgent};
+    const list_node *lists[2 + BID_QUEUES] = {&bidding->current, &bidding->in_vain};
+    for (size_t i = 0; i < BID_QUEUES; i++) {
+        lists[2 + i] = &bidding->outdated[i];
+        require(list_empty(lists[2 + i]) || bidding->waiting >> i & 1);
+    }
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         LIST_FOR_EACH (node, lists[i])
             visit(engine, CONTAINER_OF(node, resource, bid.node), user);
