@@ -6,6 +6,7 @@
 #include "report/page.h"
 #include "report/timeline.h"
 #include "survey/parallel.h"
+#include "survey/patterns.h"
 
 #include <string.h>
 
@@ -339,7 +340,7 @@ const command check_command = {
     .operands = "PATH...",
     .summary = "judge whether a set of assets fits a device, and say what to change",
     .description =
-        "Totals the models and images in the files and folders, with identical images counted once, "
+        "Totals the models and images in the files, folders and packs, with identical images counted once, "
         "and gives a verdict for every device. It exits with 1 unless the set fits whole on each "
         "--device, which may be repeated, and each takes all its images. "
         "It exits with 3 if anything could not be read.\n"
@@ -347,7 +348,7 @@ const command check_command = {
         "be simplified, and every texture at 64 pixels a side.",
     .options = {&option_device, &option_budget, &option_streaming, &option_each, &option_baseline,
                 &option_growth, &option_pixels, &option_top, &option_html, &option_json,
-                &option_variant, &option_compress, &option_root, &option_jobs},
+                &option_exclude, &option_variant, &option_compress, &option_root, &option_jobs},
     .examples = {{"berth check assets --device ios-low", "Fail unless everything fits at once."},
                  {"berth check levels --each --allow-streaming --budget 384M",
                   "Fail if any one level cannot even be streamed."},

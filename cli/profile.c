@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "nodes.h"
 #include "survey/parallel.h"
+#include "survey/patterns.h"
 #include "survey/survey.h"
 
 #include <string.h>
@@ -195,10 +196,10 @@ const command profile_command = {
     .operands = "PATH...",
     .summary = "say what assets will cost on a GPU, and whether they should stream",
     .description = "Reads structure and headers only. One asset is shown in detail, and several as "
-                   "a table. A folder stands for the models and images under it, without the "
+                   "a table. A folder or pack stands for the models and images in it, without the "
                    "textures and layers that belong to a model.",
-    .options = {ASSET_OPTIONS, &option_nodes, &option_json, &option_quiet, &option_root,
-                &option_jobs},
+    .options = {ASSET_OPTIONS, &option_nodes, &option_exclude, &option_json, &option_quiet,
+                &option_root, &option_jobs},
     .examples = {{"berth profile city.glb", "Show one model's cost, texture by texture."},
                  {"berth profile assets --device ios-low", "List a folder's assets for a phone."},
                  {"berth profile assets --json | jq .texture_bytes", "Pick out one figure."}},

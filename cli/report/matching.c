@@ -1,10 +1,13 @@
 #include "report/matching.h"
 
+#include "survey/patterns.h"
+
 #include <string.h>
 
 // Bytes that are not UTF-8 are replaced, as in a baseline.
 static char *key_of(const char *path) {
-    char *key = valid_utf8(path), *out = key;
+    char *plain = path_without_brackets(path), *key = valid_utf8(plain), *out = key;
+    free(plain);
     for (const char *at = key; *at; at++) {
         bool starts_name = out == key || out[-1] == '/';
         if (starts_name && at[0] == '.' && at[1] == '/')

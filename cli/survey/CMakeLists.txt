@@ -1,1 +1,1 @@
-target_sources(berth_tool PRIVATE parallel.c survey.c walk.c)
+target_sources(berth_tool PRIVATE parallel.c patterns.c survey.c walk.c)

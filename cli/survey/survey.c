@@ -1,10 +1,12 @@
 #include "survey/survey.h"
 
+#include "core/arith.h"
 #include "core/inputs.h"
 #include "core/overwrite.h"
 #include "core/pictures.h"
 #include "core/terminal.h"
 #include "survey/parallel.h"
+#include "survey/patterns.h"
 #include "survey/walk.h"
 
 #include <string.h>
@@ -21,9 +23,18 @@ static void keep_log_line(void *user, berth_log_level level, const char *line) {
     free(before);
 }
 
-static bool inspect_file(const survey *survey, const char *path, system_file *status) {
+// `id` points into `path`.
+static bool identify_file(const survey *survey, const char *path, file_id *id) {
     char *located = input_os_path(survey->arguments, path);
-    bool found = system_inspect(located, status);
+    size_t length = strlen(located);
+    bool may_be_entry = length && located[length - 1] == ']', found;
+    system_file status;
+    for (char *bracket; !(found = system_inspect(located, &status)); *bracket = 0)
+        if (!may_be_entry || !(bracket = strrchr(located, '[')))
+            break;
+    if (found)
+        *id = (file_id){status.device, status.number,
+                        path + strlen(path) - (length - strlen(located))};
     free(located);
     return found;
 }
@@ -37,42 +48,101 @@ bool survey_covers(const survey *survey, const char *path) {
     return covered;
 }
 
+typedef struct finding {
+    survey *survey;
+    folder_walk walk;
+    patterns excluded;
+    size_t outer; // as in `surveyed`, for the folder or pack that is being walked
+} finding;
+
 static void add_found(void *user, char *path, found_kind kind, const char *problem) {
-    survey *survey = user;
-    if (kind == FOUND_OTHER) {
-        list_push(&survey->passed_over, (other_file){path, problem});
-        return;
-    }
-    list_push(&survey->assets,
-              (surveyed){.shown = path,
-                         .error = problem ? text_format("%s: %s", path, problem) : NULL,
-                         .is_image = kind == FOUND_IMAGE});
+    finding *finding = user;
+    size_t outer = MIN(finding->outer, strlen(path));
+    bool excluded = patterns_match(&finding->excluded, path, outer);
+    if (kind == FOUND_OTHER && excluded)
+        free(path);
+    else if (kind == FOUND_OTHER)
+        list_push(&finding->survey->passed_over, (other_file){path, problem});
+    else
+        list_push(&finding->survey->assets,
+                  (surveyed){.shown = path,
+                             .error = problem ? text_format("%s: %s", path, problem) : NULL,
+                             .is_image = kind == FOUND_IMAGE,
+                             .outer = outer,
+                             .excluded = excluded});
 }
 
 static int compare_shown(const void *left, const void *right) {
     return strcmp(((const surveyed *)left)->shown, ((const surveyed *)right)->shown);
 }
 
-static void add_named(survey *survey, folder_walk *walk, const char *typed) {
+static void add_file(finding *finding, const char *typed) {
+    const char *slash = strrchr(typed, '/');
+    size_t outer = slash ? (size_t)(slash + 1 - typed) : 0;
+    list_push(&finding->survey->assets,
+              (surveyed){.shown = must_have(strdup(typed)),
+                         .named = true,
+                         .outer = outer,
+                         .excluded = patterns_match(&finding->excluded, typed, outer)});
+}
+
+static void add_contents(finding *finding, const char *typed, const char *located, bool pack) {
+    survey *survey = finding->survey;
+    size_t first = survey->assets.count;
+    finding->outer = strlen(pack ? typed : located);
+    list_push(&survey->folders, must_have(strdup(pack ? typed : located)));
+    if (pack)
+        walk_pack(&finding->walk, located, typed);
+    else
+        walk_folder(&finding->walk, located);
+    if (survey->assets.count == first)
+        add_found(finding, must_have(strdup(typed)), FOUND_PROBLEM,
+                  "holds no model or image that berth reads");
+    qsort(survey->assets.items + first, survey->assets.count - first, sizeof(surveyed),
+          compare_shown);
+}
+
+// A pack outside --root is not looked into. Taken for a file, it is refused as any other is.
+static void add_named(finding *finding, const char *typed) {
+    survey *survey = finding->survey;
     system_file status;
     bool here = system_inspect(typed, &status);
     char *located = here ? must_have(strdup(typed)) : input_os_path(survey->arguments, typed);
     bool exists = here || system_inspect(located, &status);
-    if (exists)
-        list_push(&survey->places, must_have(system_real_path(located)));
-    size_t first = survey->assets.count;
-    if (!exists || status.kind != SYSTEM_FOLDER) {
-        list_push(&survey->assets, (surveyed){.shown = must_have(strdup(typed)), .named = true});
-    } else if (!file_set_has(&walk->seen, &status)) {
-        list_push(&survey->folders, must_have(strdup(located)));
-        walk_folder(walk, located);
-        if (survey->assets.count == first)
-            add_found(survey, must_have(strdup(typed)), FOUND_PROBLEM,
-                      "holds no model or image that berth reads");
-        qsort(survey->assets.items + first, survey->assets.count - first, sizeof(surveyed),
-              compare_shown);
+    char *path = input_path(survey->arguments, typed);
+    char *place = exists ? system_real_path(located) : input_real_path(survey->arguments, path);
+    if (place)
+        list_push(&survey->places, place);
+    const char *boundary = finding->walk.boundary;
+    if (exists && status.kind == SYSTEM_FOLDER) {
+        if (!file_set_has(&finding->walk.seen, file_id_of(&status)))
+            add_contents(finding, typed, located, false);
+    } else if (exists && place && named_as_pack(typed) &&
+               (!boundary || real_path_within(place, boundary))) {
+        if (file_set_add(&finding->walk.seen, file_id_of(&status)))
+            add_contents(finding, typed, located, true);
+    } else {
+        add_file(finding, typed);
     }
+    free(path);
     free(located);
+}
+
+static void find_all(survey *survey, const char *const *paths, size_t path_count) {
+    const arguments *arguments = survey->arguments;
+    const char *root = option_text(arguments, &option_root);
+    char *boundary = root ? must_have(system_real_path(root)) : NULL;
+    finding finding = {survey,
+                       {.boundary = boundary, .found = add_found, .user = &finding},
+                       patterns_read(arguments, &option_exclude)};
+    for (size_t i = 0; i < path_count; i++)
+        add_named(&finding, paths[i]);
+    file_set_free(&finding.walk.seen);
+    free(boundary);
+    progress_clear();
+    patterns_end(&finding.excluded);
+    for (size_t i = 0; i < survey->assets.count; i++)
+        survey->assets.items[i].path = input_path(arguments, survey->assets.items[i].shown);
 }
 
 typedef struct selection {
@@ -92,11 +162,12 @@ static void profile_one(void *user, size_t item) {
         asset->error = must_have(strdup(error.message));
 }
 
-static selection profile_kind(survey *survey, bool images) {
+static selection profile_kind(survey *survey, bool images, bool excluded) {
     selection chosen = {survey};
     for (size_t i = 0; i < survey->assets.count; i++) {
         surveyed *asset = &survey->assets.items[i];
-        if (asset->is_image == images && !asset->error && !asset->belongs)
+        if (asset->is_image == images && asset->excluded == excluded && !asset->error &&
+            !asset->belongs)
             list_push(&chosen.assets, asset);
     }
     run_parallel(survey->arguments, images ? "profiling images" : "profiling", chosen.assets.count,
@@ -117,14 +188,14 @@ static int compare_claims(const void *left, const void *right) {
 
 // Marks an asset that is one of the files in `owned`, or else adds its own to them.
 static void claim_files(const survey *survey, surveyed *asset, file_set *owned) {
-    system_file status;
-    bool known = (owned->tree || asset->named) && inspect_file(survey, asset->path, &status);
-    asset->belongs = known && !asset->named && file_set_has(owned, &status);
+    file_id id;
+    bool known = (owned->tree || asset->named) && identify_file(survey, asset->path, &id);
+    asset->belongs = known && !asset->named && file_set_has(owned, id);
     if (known && asset->named)
-        file_set_add(owned, &status);
+        file_set_add(owned, id);
     for (size_t i = 0; !asset->belongs && i < file_count(asset); i++)
-        if (inspect_file(survey, asset->profile->files[i], &status))
-            file_set_add(owned, &status);
+        if (identify_file(survey, asset->profile->files[i], &id))
+            file_set_add(owned, id);
 }
 
 static int compare_others(const void *left, const void *right) {
@@ -136,31 +207,45 @@ static void sift_passed_over(survey *survey, const file_set *owned) {
     size_t kept = 0;
     for (size_t i = 0; i < survey->passed_over.count; i++) {
         other_file file = survey->passed_over.items[i];
-        system_file status;
-        if (system_inspect(file.path, &status) && file_set_has(owned, &status))
+        char *path = input_path(survey->arguments, file.path);
+        file_id id;
+        if (identify_file(survey, path, &id) && file_set_has(owned, id))
             free(file.path);
         else
             survey->passed_over.items[kept++] = file;
+        free(path);
     }
     survey->passed_over.count = kept;
     list_sort(&survey->passed_over, compare_others);
 }
 
 // An asset needs all that its layers do, so it claims its files before they can. Of layers that
-// need each other, one stays.
-static void profile_all(survey *survey) {
-    file_set owned = {0};
-    selection models = profile_kind(survey, false);
+// need each other, one stays. Returns whether any picture is left that belongs to no model.
+static bool profile_models(survey *survey, bool excluded, file_set *owned) {
+    selection models = profile_kind(survey, false, excluded);
     list_sort(&models.assets, compare_claims);
     for (size_t i = 0; i < models.assets.count; i++)
-        claim_files(survey, models.assets.items[i], &owned);
-    for (size_t i = 0; i < survey->assets.count; i++)
-        if (survey->assets.items[i].is_image)
-            claim_files(survey, &survey->assets.items[i], &owned);
+        claim_files(survey, models.assets.items[i], owned);
+    free((void *)models.assets.items);
+    bool left = false;
+    for (size_t i = 0; i < survey->assets.count; i++) {
+        surveyed *asset = &survey->assets.items[i];
+        if (asset->is_image && !asset->belongs && !asset->excluded) {
+            claim_files(survey, asset, owned);
+            left |= !asset->belongs;
+        }
+    }
+    return left;
+}
+
+// Models that are excluded are read only to take their textures with them.
+static void profile_all(survey *survey) {
+    file_set owned = {0};
+    if (profile_models(survey, false, &owned))
+        profile_models(survey, true, &owned);
     sift_passed_over(survey, &owned);
     file_set_free(&owned);
-    free((void *)models.assets.items);
-    free((void *)profile_kind(survey, true).assets.items);
+    free((void *)profile_kind(survey, true, false).assets.items);
 }
 
 static void free_asset(surveyed *asset) {
@@ -177,15 +262,7 @@ bool survey_run(survey *survey, const arguments *arguments, const char *const *p
     *survey = (struct survey){arguments, desc, inputs_open(arguments, (berth_log){keep_log_line})};
     if (!survey->files)
         return false;
-    const char *root = option_text(arguments, &option_root);
-    char *boundary = root ? must_have(system_real_path(root)) : NULL;
-    folder_walk walk = {.boundary = boundary, .found = add_found, .user = survey};
-    for (size_t i = 0; i < path_count; i++)
-        add_named(survey, &walk, paths[i]);
-    file_set_free(&walk.seen);
-    free(boundary);
-    for (size_t i = 0; i < survey->assets.count; i++)
-        survey->assets.items[i].path = input_path(arguments, survey->assets.items[i].shown);
+    find_all(survey, paths, path_count);
     profile_all(survey);
     for (size_t i = 0; i < survey->assets.count; i++) {
         const surveyed *asset = &survey->assets.items[i];
@@ -197,13 +274,17 @@ bool survey_run(survey *survey, const arguments *arguments, const char *const *p
 
     size_t kept = 0;
     for (size_t i = 0; i < survey->assets.count; i++) {
-        if (survey->assets.items[i].belongs)
+        if (survey->assets.items[i].belongs || survey->assets.items[i].excluded)
             free_asset(&survey->assets.items[i]);
         else
             survey->assets.items[kept++] = survey->assets.items[i];
     }
     survey->assets.count = kept;
-    return true;
+    if (kept || !option_given(arguments, &option_exclude))
+        return true;
+    usage_error(arguments, "--exclude leaves no model or image");
+    survey_free(survey);
+    return false;
 }
 
 void survey_free(survey *survey) {

@@ -1,4 +1,4 @@
-// The profiles of all the assets that a command line names, in files or in folders.
+// The profiles of all the assets that a command line names, in files, folders or packs.
 #pragma once
 
 #include "core/asset_options.h"
@@ -13,9 +13,11 @@ typedef struct surveyed {
     berth_content *content; // where a command has read it; survey_free closes it
     char *error;
     char *log;  // the classification's lines, for a file that was named itself
-    bool named; // rather than found in a folder
+    bool named; // rather than found in a folder or pack
     bool is_image;
-    bool belongs; // to another asset, and so is not listed
+    size_t outer;  // the bytes of `shown` that lead to the folder or pack that it was found in
+    bool excluded; // by --exclude, and so is not listed
+    bool belongs;  // to another asset, and so is not listed
 } surveyed;
 
 // A model or picture in a folder that is of no kind that a folder stands for.
@@ -30,7 +32,7 @@ typedef struct survey {
     berth_files *files;
     ARRAY(surveyed) assets;        // in the order named, and within a folder by path
     ARRAY(char *) places;          // the real paths of what was named
-    ARRAY(char *) folders;         // those that were named, as their assets' `shown` starts
+    ARRAY(char *) folders;         // and packs, that were named, as their assets' `shown` starts
     ARRAY(other_file) passed_over; // by path
 } survey;
 

@@ -8,24 +8,23 @@
 #include <search.h>
 #include <string.h>
 
-typedef struct file_id {
-    uint64_t device, number;
-} file_id;
-
 static int compare_ids(const void *left, const void *right) {
     const file_id *a = left, *b = right;
-    return a->number != b->number ? ORDER(a->number, b->number) : ORDER(a->device, b->device);
+    if (a->number != b->number)
+        return ORDER(a->number, b->number);
+    return a->device != b->device ? ORDER(a->device, b->device) : strcmp(a->entry, b->entry);
 }
 
-bool file_set_has(const file_set *set, const system_file *file) {
-    return tfind(&(file_id){file->device, file->number}, &set->tree, compare_ids);
+bool file_set_has(const file_set *set, file_id file) {
+    return tfind(&file, &set->tree, compare_ids);
 }
 
-bool file_set_add(file_set *set, const system_file *file) {
+bool file_set_add(file_set *set, file_id file) {
     if (file_set_has(set, file))
         return false;
-    file_id *id = must_have(malloc(sizeof *id));
-    *id = (file_id){file->device, file->number};
+    size_t size = strlen(file.entry) + 1;
+    file_id *id = must_have(malloc(sizeof *id + size));
+    *id = (file_id){file.device, file.number, memcpy(id + 1, file.entry, size)};
     must_have(tsearch(id, &set->tree, compare_ids));
     return true;
 }
@@ -69,6 +68,15 @@ typedef struct pending {
     size_t files;
 } pending;
 
+// False for a name that is neither a model's nor a picture's.
+static bool classify(const char *name, found_kind *kind, const char **cause) {
+    *kind = has_extension(name, models) ? FOUND_MODEL
+            : named_as_picture(name)    ? FOUND_IMAGE
+                                        : FOUND_OTHER;
+    *cause = *kind == FOUND_OTHER ? why_passed_over(name) : NULL;
+    return *kind != FOUND_OTHER || *cause;
+}
+
 typedef struct listing {
     folder_walk *walk;
     pending *pending;
@@ -78,22 +86,19 @@ typedef struct listing {
 static void take_entry(void *user, const char *name, system_kind kind) {
     folder_walk *walk = ((listing *)user)->walk;
     pending *pending = ((listing *)user)->pending;
-    const char *folder = ((listing *)user)->folder;
-    bool model = has_extension(name, models);
-    bool asset = model || named_as_picture(name);
-    const char *cause = asset ? NULL : why_passed_over(name);
-    if (name[0] == '.' || (kind == SYSTEM_FILE && !asset && !cause))
+    const char *folder = ((listing *)user)->folder, *cause;
+    found_kind found;
+    bool known = classify(name, &found, &cause);
+    if (name[0] == '.' || (kind == SYSTEM_FILE && !known))
         return;
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     char *path = text_format("%s%s%s", folder, slash, name);
     if (kind != SYSTEM_FILE && system_is_folder(path)) {
         paths *queue = kind == SYSTEM_LINK ? &pending->links : &pending->folders;
         list_push(queue, path);
-    } else if (asset) {
+    } else if (known) {
         progress_show("files found", ++pending->files, 0);
-        walk->found(walk->user, path, model ? FOUND_MODEL : FOUND_IMAGE, NULL);
-    } else if (cause) {
-        walk->found(walk->user, path, FOUND_OTHER, cause);
+        walk->found(walk->user, path, found, cause);
     } else {
         free(path);
     }
@@ -102,7 +107,7 @@ static void take_entry(void *user, const char *name, system_kind kind) {
 // Returns why the folder cannot be listed, or NULL.
 static const char *list_folder(folder_walk *walk, pending *pending, const char *folder) {
     system_file status;
-    if (system_inspect(folder, &status) && !file_set_add(&walk->seen, &status))
+    if (system_inspect(folder, &status) && !file_set_add(&walk->seen, file_id_of(&status)))
         return NULL;
     char *real = walk->boundary ? system_real_path(folder) : NULL;
     bool outside = real && !real_path_within(real, walk->boundary);
@@ -135,4 +140,30 @@ void walk_folder(folder_walk *walk, const char *folder) {
         }
         free((void *)round.items);
     }
+}
+
+typedef struct pack_walk {
+    folder_walk *walk;
+    const char *shown;
+} pack_walk;
+
+static bool take_pack_entry(void *user, const char *entry) {
+    const pack_walk *pack = user;
+    found_kind kind;
+    const char *cause;
+    if (entry[0] != '.' && !strstr(entry, "/.") && classify(entry, &kind, &cause))
+        pack->walk->found(pack->walk->user, text_format("%s[%s]", pack->shown, entry), kind, cause);
+    return true;
+}
+
+void walk_pack(folder_walk *walk, const char *located, const char *shown) {
+    berth_files *files = must_have(berth_files_create(NULL, NULL));
+    berth_error error;
+    berth_mount_id pack = berth_files_mount(files, &(berth_mount_desc){.path = located}, &error);
+    if (pack.id)
+        berth_files_list(files, pack, take_pack_entry, &(pack_walk){walk, shown});
+    else
+        walk->found(walk->user, must_have(strdup(shown)), FOUND_PROBLEM,
+                    without_name(error.message, located));
+    berth_files_destroy(files);
 }

@@ -1,18 +1,26 @@
-// Finding the models and images under a folder.
+// Finding the models and images under a folder, or in a pack.
 #pragma once
 
 #include "system/system.h"
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <berth/files.h>
 
 // A set of files, by what they are rather than by name. A zeroed one is empty.
 typedef struct file_set {
     void *tree;
 } file_set;
 
-bool file_set_add(file_set *set, const system_file *file); // false if it was there already
-bool file_set_has(const file_set *set, const system_file *file);
+typedef struct file_id {
+    uint64_t device, number;
+    const char *entry; // empty unless the file is a pack, and one of its entries is meant
+} file_id;
+
+static inline file_id file_id_of(const system_file *file) {
+    return (file_id){file->device, file->number, ""};
+}
+
+bool file_set_add(file_set *set, file_id file); // false if it was there already
+bool file_set_has(const file_set *set, file_id file);
 void file_set_free(file_set *set);
 
 // Whether one real path is another, or lies under it.
@@ -35,3 +43,6 @@ typedef struct folder_walk {
 
 // Goes by extension, and passes over names that start with a dot.
 void walk_folder(folder_walk *walk, const char *folder);
+
+// Likewise for the zip or QPK pack at `located`. Its entries are found as `shown[entry]`.
+void walk_pack(folder_walk *walk, const char *located, const char *shown);
