@@ -3,6 +3,7 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "report/baseline.h"
+#include "report/lines.h"
 #include "report/page.h"
 #include "report/timeline.h"
 #include "survey/parallel.h"
@@ -122,34 +123,54 @@ static char *explain_growth(const check *check, size_t device) {
                        size_text(allowed).text);
 }
 
-static exit_status conclude(check *check) {
+// Adds to the conclusion, and takes the sentence over. False if it is NULL.
+static bool tell(check *check, char *sentence) {
+    if (!sentence)
+        return false;
+    char *before = check->conclusion;
+    check->conclusion = text_format("%s%s%s", before ? before : "", before ? " " : "", sentence);
+    free(before);
+    free(sentence);
+    return true;
+}
+
+// Tells all that is wrong on the first chosen device where anything is.
+static bool tell_failures(check *check) {
     const report *report = &check->report;
-    size_t problems = report_problems(report);
-    if (problems) {
-        check->conclusion =
-            text_format("%zu %s unreadable or incomplete, so the figures may be too low.", problems,
-                        problems == 1 ? "input is" : "inputs are");
-        return STATUS_UNREADABLE;
-    }
     verdict accepted =
         option_given(check->arguments, &option_streaming) ? FITS_BY_STREAMING : FITS_WHOLE;
-    verdict worst = FITS_WHOLE;
-    for (size_t i = 0; i < report->options->device_count; i++) {
+    bool failed = false;
+    for (size_t i = 0; i < report->options->device_count && !failed; i++) {
         const judgement *judgement = &report->judgements.items[i];
-        worst = (verdict)larger(worst, judgement->verdict);
-        check->conclusion = judgement->refusals.count ? explain_refusals(report, judgement)
-                            : judgement->verdict > accepted
-                                ? explain_failure(report, judgement, accepted)
-                                : explain_growth(check, i);
-        if (check->conclusion)
-            return STATUS_OVER_BUDGET;
+        if (judgement->verdict > accepted && judgement->verdict != NO_VERDICT)
+            failed |= tell(check, explain_failure(report, judgement, accepted));
+        if (judgement->refusals.count)
+            failed |= tell(check, explain_refusals(report, judgement));
+        failed |= tell(check, explain_growth(check, i));
     }
-    check->conclusion = text_format(
+    return failed;
+}
+
+static char *explain_success(const report *report) {
+    verdict worst = FITS_WHOLE;
+    for (size_t i = 0; i < report->options->device_count; i++)
+        worst = (verdict)larger(worst, report->judgements.items[i].verdict);
+    return text_format(
         "%s fits %s on %s%s.", report->each ? "Each asset" : "The set",
         worst == FITS_WHOLE ? "whole" : "by streaming",
         report->options->device_count > 1 ? "each chosen device" : report->main->device->name,
         report->survey.passed_over.count ? ", not counting what was passed over" : "");
-    return STATUS_DONE;
+}
+
+static exit_status conclude(check *check) {
+    size_t problems = report_problems(&check->report);
+    bool failed = tell_failures(check);
+    if (problems)
+        tell(check, text_format("%zu %s unreadable or incomplete, so the figures may be too low.",
+                                problems, problems == 1 ? "input is" : "inputs are"));
+    else if (!failed)
+        tell(check, explain_success(&check->report));
+    return problems ? STATUS_UNREADABLE : failed ? STATUS_OVER_BUDGET : STATUS_DONE;
 }
 
 static void add_outcome(const void *user, json *json) {
@@ -158,10 +179,6 @@ static void add_outcome(const void *user, json *json) {
     json_bool(json, "complete", check->status != STATUS_UNREADABLE);
     json_text(json, "conclusion", check->conclusion);
     baseline_describe(&check->baseline, &check->report, json);
-}
-
-static void print_title(const char *title) {
-    printf("\n%s%s%s\n", styled(stdout, STYLE_BOLD), title, styled(stdout, STYLE_PLAIN));
 }
 
 static void print_devices(const report *report, bool all_read) {
@@ -185,24 +202,6 @@ static void print_devices(const report *report, bool all_read) {
                    count_text(judgement->refusals.count).text);
         puts(judged && (judgement->incomplete || !all_read) ? ", but incomplete" : "");
     }
-}
-
-static void print_more(size_t count, size_t shown) {
-    if (count > shown)
-        printf("  %10s  and %s more\n", "", count_text(count - shown).text);
-}
-
-// One line: a figure, an asset, the part of it if that has another name, and `text`.
-static void print_item(const char *figure, const char *path, const char *part, const char *text) {
-    printf("  %10s  ", figure);
-    print_text(stdout, path);
-    if (*part && strcmp(part, path) != 0) {
-        fputs(": ", stdout);
-        print_text(stdout, part);
-    }
-    printf("%s%s", *text ? " " : "", styled(stdout, STYLE_DIM));
-    print_text(stdout, text);
-    puts(styled(stdout, STYLE_PLAIN));
 }
 
 static void print_refusals(const report *report) {
@@ -232,22 +231,37 @@ static void print_offenders(const report *report, size_t top) {
     }
 }
 
+// Every kind with its total, and under them the `top` pieces that save most.
 static void print_advice(const report *report, size_t top) {
     if (!top || !report->advice.count)
         return;
-    print_title("Advice, by what it would save");
-    for (size_t i = 0; i < report->advice.count && i < top; i++) {
-        const advice *advice = &report->advice.items[i];
-        print_item(size_text(advice->saves).text, report->survey.assets.items[advice->asset].shown,
-                   advice->subject, advice->text);
+    char *title = text_format("Advice for %s; the savings of different kinds do not add up",
+                              report->main->device->name);
+    print_title(title);
+    free(title);
+    for (size_t g = 0; g < report->advice_groups.count; g++) {
+        const advice_group *group = &report->advice_groups.items[g];
+        printf("%s%12s  %s (%s)%s\n", styled(stdout, STYLE_BOLD), size_text(group->saves).text,
+               group->kind->title, count_text(group->count).text, styled(stdout, STYLE_PLAIN));
+        size_t shown = 0;
+        for (size_t i = 0; i < report->advice.count && i < top; i++) {
+            const advice *advice = &report->advice.items[i];
+            if (advice->kind != group->kind)
+                continue;
+            print_item(size_text(advice->saves).text,
+                       report->survey.assets.items[advice->asset].shown, advice->subject,
+                       advice->text);
+            shown++;
+        }
+        print_more(shown ? group->count : 0, shown);
     }
-    print_more(report->advice.count, top);
 }
 
-static void print_change(const char *path, uint64_t before, uint64_t after, const char *note) {
+static void print_change(const set_change *change, const char *note) {
+    uint64_t before = change->before, after = change->after;
     char *figure = text_format("%c%s", after < before ? '-' : '+',
                                size_text(after < before ? before - after : after - before).text);
-    print_item(figure, path, "", note);
+    print_item(figure, change->path, change->image ? change->image : "", note);
     free(figure);
 }
 
@@ -257,19 +271,33 @@ static void print_changes(const check *check) {
     for (size_t i = 0; i < check->report.options->device_count; i++) {
         const judgement *judgement = &check->report.judgements.items[i];
         char *device = text_format("on %s", judgement->device->name);
-        print_change("in all", baseline->totals[i], judgement->cost.total, device);
+        if (baseline->comparable)
+            print_change(&(set_change){"in all", baseline->totals[i], judgement->cost.total},
+                         device);
+        else
+            print_item("unknown", "in all", "", device);
         free(device);
+    }
+    for (size_t i = 0; i < baseline->unreadable.count; i++) {
+        const set_change *lost = &baseline->unreadable.items[i];
+        char *was = text_format("(it took %s)", size_text(lost->before).text);
+        print_item("unreadable", lost->path, "", was);
+        free(was);
     }
     if (baseline->changes.count && baseline->itemised != check->report.main)
         print_item("", "by asset, on", "", baseline->itemised->device->name);
     for (size_t i = 0; i < baseline->changes.count && i < check->top; i++) {
-        const asset_change *change = &baseline->changes.items[i];
-        print_change(change->path, change->before, change->after,
-                     !change->before  ? "(new)"
-                     : !change->after ? "(gone)"
-                                      : "");
+        const set_change *change = &baseline->changes.items[i];
+        char *note = text_format("%s%s", change->image ? "(a shared image) " : "",
+                                 !change->before  ? "(new)"
+                                 : !change->after ? "(gone)"
+                                                  : "");
+        print_change(change, note);
+        free(note);
     }
     print_more(baseline->changes.count, check->top);
+    if (baseline->changes.count && baseline->overlapping)
+        print_item("", "", "", "An image that assets share counts in each, and once in all.");
 }
 
 static void print_check(const check *check) {

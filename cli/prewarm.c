@@ -30,7 +30,7 @@ typedef struct show {
     backend *backend;
     recording *recording;
     berth_context *context;
-    picture_list list;
+    slideshow slides;
     const berth_picture *on_screen;
     const berth_memory_sample *machine; // NULL for the real one
     double started_ms, next_sample_ms;
@@ -38,8 +38,6 @@ typedef struct show {
     bool device_lost;
 
     exit_status status;
-    uint64_t shown, warm_hits;
-    double first_wait_ms, worst_wait_ms;
     berth_stats stats;
 } show;
 
@@ -97,12 +95,12 @@ static berth_picture_status await(show *show, const berth_picture *picture) {
 
 // The old picture stays on screen until the new one is ready. False if that never is.
 static bool turn_to(show *show, size_t index) {
-    const berth_picture *picture = &show->list.pictures[index];
+    const berth_picture *picture = &show->slides.list.pictures[index];
     bool warm = berth_picture_query(show->context, picture).state == BERTH_PICTURE_READY;
     double asked_ms = process_now_ms();
     berth_picture both[] = {*picture, *(show->on_screen ? show->on_screen : picture)};
     size_t ahead = MIN(option_number(show->arguments, &option_ahead, DEFAULT_AHEAD),
-                       show->list.count - index - 1);
+                       show->slides.list.count - index - 1);
     if (!berth_show_pictures(show->context, both, show->on_screen && !warm ? 2 : 1) ||
         !berth_hint_pictures(show->context, picture + 1, ahead))
         out_of_memory();
@@ -121,9 +119,9 @@ static bool turn_to(show *show, size_t index) {
     if (!berth_show_pictures(show->context, picture, 1))
         out_of_memory();
     show->on_screen = picture;
-    show->first_wait_ms = show->shown++ ? show->first_wait_ms : wait_ms;
-    show->worst_wait_ms = MAX(show->worst_wait_ms, wait_ms);
-    show->warm_hits += warm;
+    show->slides.first_wait_ms = show->slides.shown++ ? show->slides.first_wait_ms : wait_ms;
+    show->slides.worst_wait_ms = MAX(show->slides.worst_wait_ms, wait_ms);
+    show->slides.warm_hits += warm;
     if (option_given(show->arguments, &option_watch)) {
         log_time(show);
         fprintf(stderr, "shown %s after %.0f ms: ", warm ? "warm" : "cold", wait_ms);
@@ -135,44 +133,43 @@ static bool turn_to(show *show, size_t index) {
 
 static void play(show *show) {
     show->status =
-        pictures_gather(show->arguments, berth_context_files(show->context), &show->list);
+        pictures_gather(show->arguments, berth_context_files(show->context), &show->slides.list);
     show->started_ms = process_now_ms();
-    for (size_t i = 0; i < show->list.count && !show->device_lost; i++) {
+    for (size_t i = 0; i < show->slides.list.count && !show->device_lost; i++) {
         if (!option_given(show->arguments, &option_watch))
-            progress_show(show->list.pictures[i].path, i, show->list.count);
-        if (turn_to(show, i) && i + 1 < show->list.count)
+            progress_show(show->slides.list.pictures[i].path, i, show->slides.list.count);
+        if (turn_to(show, i) && i + 1 < show->slides.list.count)
             dwell(show);
     }
     progress_clear();
     if (show->device_lost)
         show->status = STATUS_UNREADABLE;
     show->stats = berth_get_stats(show->context);
-    pictures_free(&show->list);
 }
 
 static void print_json(const show *show) {
     json *line = json_begin(stdout);
     json_text(line, "backend", backend_name(show->backend));
-    json_number(line, "shown", show->shown);
-    json_number(line, "warm_hits", show->warm_hits);
+    json_number(line, "shown", show->slides.shown);
+    json_number(line, "warm_hits", show->slides.warm_hits);
     json_number(line, "peak_preparation_bytes", show->stats.peak_preparation_bytes);
     json_number(line, "peak_resident_bytes", show->stats.peak_warm_bytes);
     json_number(line, "peak_gpu_bytes", show->stats.peak_gpu_bytes);
     json_number(line, "peak_rss_bytes", system_peak_rss());
     json_number(line, "loads", show->stats.loads);
     json_number(line, "evictions", show->stats.evictions);
-    json_real(line, "first_wait_ms", show->first_wait_ms);
-    json_real(line, "worst_wait_ms", show->worst_wait_ms);
+    json_real(line, "first_wait_ms", show->slides.first_wait_ms);
+    json_real(line, "worst_wait_ms", show->slides.worst_wait_ms);
     json_end(line);
 }
 
 static void print_summary(const show *show) {
     const berth_stats *stats = &show->stats;
     printf("backend    %s\n", backend_name(show->backend));
-    printf("shown      %s pictures, of which %s were warm\n", count_text(show->shown).text,
-           count_text(show->warm_hits).text);
-    printf("waits      %.0f ms for the first, %.0f ms at worst\n", show->first_wait_ms,
-           show->worst_wait_ms);
+    printf("shown      %s pictures, of which %s were warm\n", count_text(show->slides.shown).text,
+           count_text(show->slides.warm_hits).text);
+    printf("waits      %.0f ms for the first, %.0f ms at worst\n", show->slides.first_wait_ms,
+           show->slides.worst_wait_ms);
     printf("peaks      %s warm and %s in preparation, with %s allowed for each at the end\n",
            size_text(stats->peak_warm_bytes).text, size_text(stats->peak_preparation_bytes).text,
            size_text(stats->allowance.resident_bytes).text);
@@ -198,6 +195,7 @@ static exit_status run_on_backend(show *show) {
     desc.gpu.separate_memory |= show->machine != NULL;
     if (!(show->recording = recording_begin(arguments, &desc)))
         return STATUS_UNREADABLE;
+    recording_of_pictures(show->recording, &show->slides);
 
     berth_error error;
     show->context = berth_create(&desc, &error);
@@ -210,11 +208,12 @@ static exit_status run_on_backend(show *show) {
         play(show);
         if (option_given(arguments, &option_json))
             print_json(show);
-        else if (show->shown)
+        else if (show->slides.shown)
             print_summary(show);
     }
     berth_destroy(show->context);
     exit_status recorded = recording_end(show->recording);
+    pictures_free(&show->slides.list);
     return MAX(show->status, recorded);
 }
 

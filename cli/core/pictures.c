@@ -42,19 +42,32 @@ void report_passed_over(const char *path, const char *cause) {
     report_warning("%s: passed over: %s", path, cause);
 }
 
-// Takes over `path`.
-static void add(picture_list *list, char *path) {
+// Takes over both paths.
+static void add(picture_list *list, char *path, char *typed) {
     if (list->count == list->capacity) {
         list->capacity = list->capacity * 2 + 16;
         list->pictures = must_have(realloc(list->pictures, list->capacity * sizeof(berth_picture)));
+        list->typed = must_have(realloc((void *)list->typed, list->capacity * sizeof(char *)));
     }
+    list->typed[list->count] = typed;
     list->pictures[list->count++] = (berth_picture){.path = path};
 }
 
 typedef struct gathering {
     berth_files *files;
     picture_list *list;
+    const char *pack; // as typed: the one that is being listed
 } gathering;
+
+// A pack is mounted where its own file lies, so an entry's path follows the pack's name.
+static char *typed_entry(const char *pack, const char *path) {
+    const char *slash = strrchr(pack, '/');
+    char *name = text_format("%s/", slash ? slash + 1 : pack);
+    const char *at = strstr(path, name);
+    char *typed = text_format("%s[%s]", pack, at ? at + strlen(name) : path);
+    free(name);
+    return typed;
+}
 
 // Hidden files include the `._name.png` that macOS leaves beside each picture.
 static bool add_entry(void *user, const char *path) {
@@ -63,7 +76,7 @@ static bool add_entry(void *user, const char *path) {
     if (*name != '.' && (strchr(name, '.') ? named_as_picture(name)
                                            : berth_image_probe(work->files, path, NULL,
                                                                &(berth_image_info){0}, NULL)))
-        add(work->list, must_have(strdup(path)));
+        add(work->list, must_have(strdup(path)), typed_entry(work->pack, path));
     else if (*name != '.' && why_picture_is_passed_over(name))
         report_passed_over(path, why_picture_is_passed_over(name));
     return true;
@@ -72,7 +85,7 @@ static bool add_entry(void *user, const char *path) {
 static void note_name(void *names, const char *name, system_kind kind) {
     (void)kind;
     if (name[0] != '.')
-        add(names, must_have(strdup(name)));
+        add(names, must_have(strdup(name)), NULL);
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -89,7 +102,7 @@ bool pictures_add_folder(const arguments *arguments, picture_list *list, const c
         const char *name = names.pictures[i].path, *cause = why_picture_is_passed_over(name);
         char *path = text_format("%s/%s", folder, name);
         if (named_as_picture(name))
-            add(list, input_path(arguments, path));
+            add(list, input_path(arguments, path), must_have(strdup(path)));
         else if (cause && !quiet)
             report_passed_over(path, cause);
         free(path);
@@ -108,12 +121,13 @@ static bool add_file(const arguments *arguments, gathering *work, const char *ty
         berth_mount_id pack =
             berth_files_mount(work->files, &(berth_mount_desc){path, typed}, error);
         if (pack.id || error->code != BERTH_ERROR_UNSUPPORTED || named_as_pack(typed)) {
+            work->pack = typed;
             berth_files_list(work->files, pack, add_entry, work);
             free(path);
             return pack.id;
         }
     }
-    add(work->list, path);
+    add(work->list, path, must_have(strdup(typed)));
     return true;
 }
 
@@ -143,7 +157,10 @@ exit_status pictures_gather(const arguments *arguments, berth_files *files, pict
 }
 
 void pictures_free(picture_list *list) {
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = 0; i < list->count; i++) {
         free((char *)list->pictures[i].path);
+        free(list->typed[i]);
+    }
+    free((void *)list->typed);
     free(list->pictures);
 }

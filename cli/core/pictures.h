@@ -7,6 +7,7 @@
 
 typedef struct picture_list {
     berth_picture *pictures; // in order, with only their paths set
+    char **typed;            // beside them: as the user would name each
     size_t count, capacity;
 } picture_list;
 

@@ -1,6 +1,7 @@
 // What a run leaves behind on request: a trace, and a page with a timeline.
 #pragma once
 
+#include "gpu/scenes.h"
 #include "report/timeline.h"
 
 #include <berth/context.h>
@@ -16,9 +17,11 @@ extern const option option_trace;
 // which is STATUS_UNREADABLE.
 recording *recording_begin(const arguments *arguments, berth_desc *desc);
 
-// For a run of scenes: the page judges them by these options, which must last, and shows the GPU
-// budget as what is allowed. Otherwise it shows the pinned pictures and the allowances.
-void recording_of_scenes(recording *recording, const asset_options *options);
+// Call one of these two, with things that last. For scenes, the page judges them by the options,
+// and shows the GPU budget as what is allowed. For pictures that is the pinned ones and the
+// allowances.
+void recording_of_scenes(recording *recording, const scene_set *set, const asset_options *options);
+void recording_of_pictures(recording *recording, const slideshow *show);
 
 // Call after each update.
 void recording_frame(recording *recording, const berth_context *context);

@@ -80,7 +80,7 @@ exit_status load_run(const arguments *arguments, backend *backend, const load_re
                .start_ms = process_now_ms(), .result = result};
     if (!run.recording)
         return STATUS_UNREADABLE;
-    recording_of_scenes(run.recording, request->options);
+    recording_of_scenes(run.recording, &run.set, request->options);
 
     berth_context *context = scenes_context(arguments, &desc);
     exit_status status = STATUS_USAGE;

@@ -1,4 +1,5 @@
-target_sources(berth_tool PRIVATE advice.c baseline.c describe.c images.c inspect.c judge.c matching.c page.c timeline.c)
+target_sources(berth_tool PRIVATE advice.c baseline.c changes.c describe.c images.c inspect.c judge.c
+                                  lines.c matching.c page.c timeline.c)
 
 # The files of page/ become arrays in a header, such as page_css.
 file(GLOB parts CONFIGURE_DEPENDS page/*)

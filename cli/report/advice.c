@@ -10,6 +10,17 @@ enum {
     LARGE_MESHES_IN_BUDGET = 4 // a larger mesh leaves too little room to stream around it
 };
 
+static const advice_kind HALVE = {"halve", "gpu", "of GPU memory, by halving large textures"},
+                         COMPRESS = {"compress", "gpu", "of GPU memory, by compressing textures"},
+                         FLAT = {"flat", "gpu", "of GPU memory, by removing images of one colour"},
+                         LOADED_COPY = {"duplicate", "gpu",
+                                        "of GPU memory, by sharing identical images"},
+                         STORED_COPY = {"duplicate", "file",
+                                        "of files, by sharing identical images"},
+                         INDICES = {"indices", "file", "of files, by narrowing indices"},
+                         SPLIT = {"split", "least",
+                                  "of their assets' least working size, by splitting meshes"};
+
 static void advise(report *report, advice advice) {
     if (advice.saves)
         list_push(&report->advice, advice);
@@ -17,9 +28,9 @@ static void advise(report *report, advice advice) {
         free(advice.text);
 }
 
-static void advise_image(report *report, const set_image *image, const char *kind, uint64_t saves,
-                         char *text) {
-    advise(report, (advice){kind, image->asset, image->texture->name, text, saves, "gpu"});
+static void advise_image(report *report, const set_image *image, const advice_kind *kind,
+                         uint64_t saves, char *text) {
+    advise(report, (advice){kind, image->asset, image->texture->name, text, saves});
 }
 
 // What the image would save if each of its textures had this shape.
@@ -30,7 +41,7 @@ static uint64_t saving_as(const set_image *image, berth_shape shape) {
 
 static void advise_flat(report *report, set_image *image) {
     image->superfluous = true;
-    advise_image(report, image, "flat", saving_as(image, (berth_shape){.width = 1, .height = 1}),
+    advise_image(report, image, &FLAT, saving_as(image, (berth_shape){.width = 1, .height = 1}),
                  text_format("is one flat colour: use a single pixel or a material factor"));
 }
 
@@ -45,10 +56,10 @@ static void advise_copy(report *report, set_image *copy) {
                      : text_format("is identical to %s in %s: share one file", kept->texture->name,
                                    report->survey.assets.items[kept->asset].shown);
     if (copy->bytes > added)
-        advise_image(report, copy, "duplicate", copy->bytes - added, text);
+        advise_image(report, copy, &LOADED_COPY, copy->bytes - added, text);
     else
-        advise(report, (advice){"duplicate", copy->asset, copy->texture->name, text,
-                                copy->texture->file_bytes, "file"});
+        advise(report, (advice){&STORED_COPY, copy->asset, copy->texture->name, text,
+                                copy->texture->file_bytes});
 }
 
 // The device's best block format for what is held as `plain`; or `plain` if it has none.
@@ -73,13 +84,13 @@ static void advise_shape(report *report, const set_image *image) {
         berth_shape half = shape;
         half.levels = (uint32_t)larger(half.levels, 2);
         half = berth_shape_from_level(half, 1);
-        advise_image(report, image, "halve", saving_as(image, half),
+        advise_image(report, image, &HALVE, saving_as(image, half),
                      text_format("could be halved from %ux%u to %ux%u", shape.width, shape.height,
                                  half.width, half.height));
     }
     if (side >= LEAST_SIDE_TO_COMPRESS) {
         shape.format = block_format(shape.format, &report->main->device->target);
-        advise_image(report, image, "compress", saving_as(image, shape),
+        advise_image(report, image, &COMPRESS, saving_as(image, shape),
                      text_format("could be block-compressed as %s",
                                  berth_format_describe(shape.format)->name));
     }
@@ -87,23 +98,23 @@ static void advise_shape(report *report, const set_image *image) {
 
 static void advise_geometry(report *report, size_t asset, const berth_profile *profile) {
     if (profile->narrowed_index_bytes)
-        advise(report, (advice){"indices", asset, "",
+        advise(report, (advice){&INDICES, asset, "",
                                 text_format("has 32-bit indices that fit in 16, and are narrowed "
                                             "at each load"),
-                                profile->narrowed_index_bytes, "file"});
+                                profile->narrowed_index_bytes});
     uint64_t budget = report->main->device->gpu_budget, piece = budget / LARGE_MESHES_IN_BUDGET;
     if (profile->largest_fixed_mesh_bytes > piece)
         advise(
             report,
             (advice){
-                "split", asset, profile->largest_fixed_mesh,
+                &SPLIT, asset, profile->largest_fixed_mesh,
                 text_format(
                     "is one mesh of %s with no coarser form, %s: split it into pieces of at most %s",
                     size_text(profile->largest_fixed_mesh_bytes).text,
                     profile->largest_fixed_mesh_bytes > budget ? "more than the whole budget"
                                                                : "too large to stream well",
                     size_text(piece).text),
-                profile->largest_fixed_mesh_bytes - piece, "least"});
+                profile->largest_fixed_mesh_bytes - piece});
 }
 
 static int compare_advice(const void *left, const void *right) {
@@ -112,6 +123,30 @@ static int compare_advice(const void *left, const void *right) {
         return a->saves != b->saves ? ORDER(b->saves, a->saves) : ORDER(a->asset, b->asset);
     int order = strcmp(a->subject, b->subject);
     return order ? order : strcmp(a->text, b->text);
+}
+
+// What saves GPU memory comes first.
+static int compare_groups(const void *left, const void *right) {
+    const advice_group *a = left, *b = right;
+    int order = ORDER(strcmp(a->kind->from, "gpu") != 0, strcmp(b->kind->from, "gpu") != 0);
+    order = order ? order : ORDER(b->saves, a->saves);
+    return order ? order : strcmp(a->kind->title, b->kind->title);
+}
+
+static void group_advice(report *report) {
+    for (size_t i = 0; i < report->advice.count; i++) {
+        const advice *advice = &report->advice.items[i];
+        size_t at = 0;
+        while (at < report->advice_groups.count &&
+               report->advice_groups.items[at].kind != advice->kind)
+            at++;
+        if (at == report->advice_groups.count)
+            list_push(&report->advice_groups, (advice_group){advice->kind});
+        advice_group *group = &report->advice_groups.items[at];
+        group->count++;
+        group->saves = plus(group->saves, advice->saves);
+    }
+    list_sort(&report->advice_groups, compare_groups);
 }
 
 void report_advise(report *report, bool with_pixels) {
@@ -132,4 +167,5 @@ void report_advise(report *report, bool with_pixels) {
         if (report->survey.assets.items[i].profile)
             advise_geometry(report, i, report->survey.assets.items[i].profile);
     list_sort(&report->advice, compare_advice);
+    group_advice(report);
 }

@@ -3,7 +3,7 @@
 #include "core/devices.h"
 #include "core/inputs.h"
 #include "core/terminal.h"
-#include "report/matching.h"
+#include "report/changes.h"
 
 #include <string.h>
 
@@ -58,80 +58,34 @@ static const judgement *find_itemised(const baseline *baseline, const report *re
     return NULL;
 }
 
-static int compare_paths(const void *left, const void *right) {
-    return strcmp(((const asset_change *)left)->path, ((const asset_change *)right)->path);
-}
-
-static uint64_t size_of(const asset_change *change) {
-    return change->after > change->before ? change->after - change->before
-                                          : change->before - change->after;
-}
-
-static int compare_sizes(const void *left, const void *right) {
-    int order = ORDER(size_of(right), size_of(left));
-    return order ? order : compare_paths(left, right);
-}
-
-// Each asset of the baseline starts as one that has gone.
-static listing list_earlier(baseline *baseline) {
-    listing earlier = {0};
-    yajl_val assets = json_member(baseline->root, "assets");
-    for (size_t i = 0; i < assets->u.array.len; i++) {
-        yajl_val asset = assets->u.array.values[i], name = json_member(asset, "path");
-        asset_change change = {YAJL_GET_STRING(name)};
-        if (change.path && json_whole_number(json_member(asset, "total_bytes"), &change.before)) {
-            listing_add(&earlier, change.path, baseline->changes.count);
-            list_push(&baseline->changes, change);
-        }
-    }
-    return earlier;
-}
-
-static listing list_later(const survey *survey) {
-    listing later = {0};
-    for (size_t i = 0; i < survey->folders.count; i++)
-        listing_bound(&later, survey->folders.items[i]);
-    for (size_t i = 0; i < survey->assets.count; i++)
-        if (survey->assets.items[i].profile)
-            listing_add(&later, survey->assets.items[i].shown, i);
-    return later;
-}
-
-static void pair_assets(baseline *baseline, const survey *survey) {
-    listing earlier = list_earlier(baseline), later = list_later(survey);
-    listings_align(&earlier, &later);
-    for (size_t i = 0, j = 0; j < later.paths.count; j++) {
-        int order = 1;
-        while (i < earlier.paths.count &&
-               (order = strcmp(path_in_set(&earlier, i), path_in_set(&later, j))) < 0)
-            i++;
-        size_t asset = later.paths.items[j].index;
-        asset_change change = {survey->assets.items[asset].shown, 0,
-                               baseline->itemised->totals[asset]};
-        if (order) {
-            list_push(&baseline->changes, change);
-        } else {
-            asset_change *paired = &baseline->changes.items[earlier.paths.items[i++].index];
-            *paired = (asset_change){change.path, paired->before, change.after};
-        }
-    }
-    listing_free(&earlier);
-    listing_free(&later);
-}
-
 void baseline_compare(baseline *baseline, const report *report) {
     baseline->itemised = find_itemised(baseline, report);
-    if (baseline->itemised)
-        pair_assets(baseline, &report->survey);
-    else
-        report_warning("only totals are compared: the baseline lists its assets for a device that "
-                       "is not among these");
-    size_t kept = 0;
-    for (size_t i = 0; i < baseline->changes.count; i++)
-        if (size_of(&baseline->changes.items[i]))
-            baseline->changes.items[kept++] = baseline->changes.items[i];
-    baseline->changes.count = kept;
-    list_sort(&baseline->changes, compare_sizes);
+    if (baseline->itemised) {
+        list_changes(baseline, report);
+        baseline->comparable = !baseline->unreadable.count;
+        return;
+    }
+    report_warning("only totals are compared: the baseline lists its assets for a device that is "
+                   "not among these");
+    baseline->comparable = true;
+    for (size_t i = 0; i < report->survey.assets.count; i++)
+        baseline->comparable &= is_complete(&report->survey.assets.items[i]);
+}
+
+static void write_changes(json *json, const char *key, const set_changes *changes, bool known) {
+    json_open_array(json, key);
+    for (size_t i = 0; i < changes->count; i++) {
+        const set_change *change = &changes->items[i];
+        json_open_object(json, NULL);
+        json_text(json, "path", change->path);
+        if (change->image)
+            json_text(json, "image", change->image);
+        json_number(json, "before_bytes", change->before);
+        if (known)
+            json_number(json, "after_bytes", change->after);
+        json_close_object(json);
+    }
+    json_close_array(json);
 }
 
 void baseline_describe(const baseline *baseline, const report *report, json *json) {
@@ -150,15 +104,10 @@ void baseline_describe(const baseline *baseline, const report *report, json *jso
     json_close_array(json);
     if (baseline->itemised)
         json_text(json, "changes_device", baseline->itemised->device->name);
-    json_open_array(json, "changes");
-    for (size_t i = 0; i < baseline->changes.count; i++) {
-        json_open_object(json, NULL);
-        json_text(json, "path", baseline->changes.items[i].path);
-        json_number(json, "before_bytes", baseline->changes.items[i].before);
-        json_number(json, "after_bytes", baseline->changes.items[i].after);
-        json_close_object(json);
-    }
-    json_close_array(json);
+    write_changes(json, "changes", &baseline->changes, true);
+    write_changes(json, "unreadable", &baseline->unreadable, false);
+    json_bool(json, "comparable", baseline->comparable);
+    json_bool(json, "overlapping", baseline->overlapping);
     json_close_object(json);
 }
 
@@ -166,4 +115,5 @@ void baseline_free(baseline *baseline) {
     yajl_tree_free(baseline->root);
     free(baseline->totals);
     free(baseline->changes.items);
+    free(baseline->unreadable.items);
 }

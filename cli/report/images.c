@@ -52,6 +52,27 @@ bool image_is_loaded(const set_image *image) {
     return image->bytes != 0;
 }
 
+const set_image *image_as_loaded(const set_image *image) {
+    return image_is_loaded(image) ? image : image->original;
+}
+
+void report_number_images(report *report) {
+    set_image *images = report->images.items;
+    for (size_t i = 0; i < report->images.count; i++)
+        if (image_as_loaded(&images[i]) == &images[i])
+            images[i].number = report->loaded_images++;
+    for (size_t i = 0; i < report->images.count; i++)
+        images[i].number = image_as_loaded(&images[i])->number;
+    for (size_t asset = 0; asset < report->survey.assets.count; asset++) {
+        const berth_profile *profile = report->survey.assets.items[asset].profile;
+        for (size_t i = 0; profile && i < profile->texture_count; i++) {
+            const set_image *image = report_find_image(report, asset, i);
+            if (image)
+                images[image_as_loaded(image) - images].users++;
+        }
+    }
+}
+
 const char *image_part_name(const report *report, const set_image *image) {
     const char *path = image->texture->path;
     bool lone = path && strcmp(path, report->survey.assets.items[image->asset].profile->name) == 0;

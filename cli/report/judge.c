@@ -90,8 +90,10 @@ static set_cost add_textures(set_cost cost, const image_uses *uses, bool compres
         uint64_t bytes = compressed ? at->use->compressed_bytes : berth_shape_bytes(at->use->shape);
         cost.textures = plus(cost.textures, bytes);
         cost.least = plus(cost.least, at->use->least_bytes);
-        if (itemise)
+        if (itemise) {
             at->image->bytes = plus(at->image->bytes, bytes);
+            at->image->textures++;
+        }
     }
     cost.total = plus(cost.geometry, cost.textures);
     return cost;
@@ -128,7 +130,8 @@ static void list_refusals(const report *report, judgement *judgement, const imag
             continue;
         listed[number] = true;
         list_push(&judgement->refusals,
-                  (refusal){at->image->asset, must_have(strdup(image_part_name(report, at->image))),
+                  (refusal){at->image->asset, at->image,
+                            must_have(strdup(image_part_name(report, at->image))),
                             explain_refusal(judgement->device, at->use)});
     }
     free(listed);
@@ -266,6 +269,7 @@ void report_judge(report *report) {
     judgement *main = &report->judgements.items[report->options->device_count - 1];
     report->main = main;
     judge(report, main);
+    report_number_images(report);
     for (size_t i = 0; i < report->judgements.count; i++)
         if (&report->judgements.items[i] != main)
             judge(report, &report->judgements.items[i]);
@@ -299,6 +303,7 @@ void report_free(report *report) {
     free(report->images.items);
     free(report->judgements.items);
     free(report->advice.items);
+    free(report->advice_groups.items);
     free((void *)report->offenders.items);
     survey_free(&report->survey);
 }

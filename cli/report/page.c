@@ -18,7 +18,11 @@ bool page_write(const char *path, const report *report, void (*add)(const void *
     report_describe(report, data, 0, true);
     add(user, data);
     json_end(data);
-    fprintf(output.stream, "</script>\n<script>\n%s%s%s%s</script>\n", (const char *)elements_js,
-            (const char *)treemap_js, (const char *)timeline_js, (const char *)page_js);
+    static const unsigned char *const scripts[] = {elements_js, treemap_js, timeline_js, assets_js,
+                                                   page_js};
+    fputs("</script>\n<script>\n", output.stream);
+    for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++)
+        fputs((const char *)scripts[i], output.stream);
+    fputs("</script>\n", output.stream);
     return output_commit(&output);
 }

@@ -24,6 +24,9 @@ typedef struct set_image {
     const struct set_image *original; // the first whose file has the same bytes; perhaps itself
     // What loading it adds. A copy in another asset adds nothing: the original's texture serves.
     uint64_t bytes;
+    size_t textures; // that those bytes are for
+    size_t number;   // among the images that are loaded; a copy that is not has its original's
+    size_t users;    // assets, with those that use such copies
     unsigned usages; // a bit for each berth_usage
     bool lone;       // an asset by itself, and so turned upright
 
@@ -43,6 +46,7 @@ typedef ARRAY(set_image *) image_choice;
 // An image that would not load on a device.
 typedef struct refusal {
     size_t asset;
+    const set_image *source;
     char *image; // empty if it is the asset itself
     char *cause;
 } refusal;
@@ -59,23 +63,37 @@ typedef struct judgement {
     size_t tally[NO_VERDICT];
 } judgement;
 
+typedef struct advice_kind {
+    const char *name;
+    const char *from;  // "gpu", "file" or "least"
+    const char *title; // with what it saves
+} advice_kind;
+
 typedef struct advice {
-    const char *kind;
+    const advice_kind *kind;
     size_t asset;
     const char *subject; // the texture's or mesh's name
     char *text;
     uint64_t saves;
-    const char *from; // "gpu", "file" or "least"
 } advice;
+
+// All the advice of one kind, whose savings add up.
+typedef struct advice_group {
+    const advice_kind *kind;
+    size_t count;
+    uint64_t saves;
+} advice_group;
 
 typedef struct report {
     survey survey;
     const asset_options *options;
     bool each; // a device's verdict is that of its worst asset, not of the set
     set_images images;
+    size_t loaded_images;
     ARRAY(judgement) judgements; // the chosen first, in their order
     const judgement *main;       // for the device that the figures are for
-    ARRAY(advice) advice;
+    ARRAY(advice) advice;        // what saves most first
+    ARRAY(advice_group) advice_groups;
     ARRAY(const surveyed *) offenders; // every asset that could be read, the costliest first
 } report;
 
@@ -86,6 +104,12 @@ void report_list_images(report *report);
 
 // The image of an asset's texture, by their numbers. NULL if it is unused or could not be read.
 set_image *report_find_image(const report *report, size_t asset, size_t texture);
+
+// Sets each image's `number` and `users`, once it has its bytes.
+void report_number_images(report *report);
+
+// The image that is loaded for this one: itself, or its original.
+const set_image *image_as_loaded(const set_image *image);
 
 // Whether loading makes a texture of it, rather than using its original's.
 bool image_is_loaded(const set_image *image);
@@ -120,5 +144,5 @@ void report_advise(report *report, bool with_pixels);
 // The costliest single texture or mesh of an asset.
 const char *largest_part(const berth_profile *profile, uint64_t *bytes);
 
-// Writes the report's members. For the page they include each asset's textures and thumbnails.
+// Writes the report's members. For the page they include each asset's details, and thumbnails.
 void report_describe(const report *report, json *json, size_t offenders, bool for_page);

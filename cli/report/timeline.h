@@ -2,12 +2,16 @@
 #pragma once
 
 #include "core/asset_options.h"
+#include "core/pictures.h"
 
 extern const option option_html;
 
 typedef struct timeline_sample {
     double ms; // since the run began
     uint64_t wanted_bytes, resident_bytes, allowed_bytes;
+    uint64_t short_bytes; // wanted, but left out or reduced
+    uint64_t reduced_meshes, absent_meshes;
+    float error_pixels;
 } timeline_sample;
 
 enum {
@@ -25,8 +29,14 @@ typedef struct timeline {
 // Cheap enough for every frame.
 void timeline_add(timeline *timeline, timeline_sample sample);
 
-// Does nothing without --html. Otherwise writes the page for the assets or images at `paths` (as
-// the user would type them), with the timeline. `options` may be NULL. Reports its own error.
+// How a run of pictures went.
+typedef struct slideshow {
+    picture_list list;
+    uint64_t shown, warm_hits;
+    double first_wait_ms, worst_wait_ms;
+} slideshow;
+
+// Does nothing without --html. Otherwise writes the page with the timeline: for the pictures of
+// `show` if it is given, or else for the operands under `options`. Reports its own error.
 exit_status timeline_write_page(const timeline *timeline, const arguments *arguments,
-                                const char *const *paths, size_t path_count,
-                                const asset_options *options);
+                                const asset_options *options, const slideshow *show);

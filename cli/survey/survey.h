@@ -20,6 +20,10 @@ typedef struct surveyed {
     bool belongs;  // to another asset, and so is not listed
 } surveyed;
 
+static inline bool is_complete(const surveyed *asset) {
+    return asset->profile && asset->profile->accuracy != BERTH_ACCURACY_INCOMPLETE;
+}
+
 // A model or picture in a folder that is of no kind that a folder stands for.
 typedef struct other_file {
     char *path;

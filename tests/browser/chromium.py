@@ -1,18 +1,17 @@
 """Drives headless Chromium through its DevTools pipe."""
 
-import base64
 import json
 import os
 import subprocess
 import tempfile
 
-KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "Home": 36, "ArrowLeft": 37,
-             "ArrowRight": 39}
+from browser import HEIGHT, Browser
+
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35,
+             "Home": 36, "ArrowLeft": 37, "ArrowRight": 39}
 
 
-class Browser:
-    """One tab. `complaints` collects script errors, dialogs and requests for anything but files."""
-
+class Chromium(Browser):
     def __init__(self):
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         # Chromium takes commands on descriptor 3 and answers on 4. It may resolve no host.
@@ -63,9 +62,15 @@ class Browser:
         assert "error" not in message, message
         return message["result"]
 
-    def open(self, path, scheme="light"):
+    def prefer(self, scheme):
         self.call("Emulation.setEmulatedMedia",
                   features=[{"name": "prefers-color-scheme", "value": scheme}])
+
+    def set_viewport(self, width):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=HEIGHT,
+                  deviceScaleFactor=1, mobile=False)
+
+    def open(self, path):
         self.send("Page.navigate", url=path.as_uri())
         while self.receive().get("method") != "Page.loadEventFired":
             pass
@@ -76,11 +81,8 @@ class Browser:
         assert "exceptionDetails" not in result, result
         return result["result"].get("value")
 
-    def texts(self, selector):
-        return self.run(f"[...document.querySelectorAll({selector!r})].map(n => n.textContent)")
-
-    def focus(self, selector):
-        self.run(f"document.querySelector({selector!r}).focus()")
+    def type(self, text):
+        self.call("Input.insertText", text=text)
 
     def press(self, key):
         event = {"key": key, "windowsVirtualKeyCode": KEY_CODES[key]}
@@ -88,8 +90,8 @@ class Browser:
                   **event)
         self.call("Input.dispatchKeyEvent", type="keyUp", **event)
 
-    def screenshot(self, path):
-        height = self.run("document.documentElement.scrollHeight")
-        shot = self.call("Page.captureScreenshot", captureBeyondViewport=True,
-                         clip={"x": 0, "y": 0, "width": 1280, "height": height, "scale": 1})
-        path.write_bytes(base64.b64decode(shot["data"]))
+    def capture(self, whole):
+        width, height = self.run("[innerWidth, document.documentElement.scrollHeight]")
+        clip = {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}
+        return self.call("Page.captureScreenshot",
+                         **{"captureBeyondViewport": True, "clip": clip} if whole else {})["data"]

@@ -89,8 +89,7 @@ class Verdicts(CheckTest):
         self.write("set/new.gltf", gltf(1))
         changes = self.check("set", "--baseline", "base.json")["baseline"]["changes"]
         self.assertEqual([(c["path"], c["after_bytes"] - c["before_bytes"]) for c in changes],
-                         [("set/a.gltf", -12000 - chain_bytes(256)), ("set/b.gltf", 24000),
-                          ("set/new.gltf", 12)])
+                         [("set/b.gltf", 24000), ("set/a.gltf", -12000), ("set/new.gltf", 12)])
         for growth, status in ((12012, 0), (12011, 1), (0, 1), ("2.9%", 0), ("2.8%", 1), ("x%", 2)):
             self.berth("check", "set", "--baseline", "base.json", "--max-growth", growth,
                        status=status)
@@ -128,6 +127,19 @@ class Advice(CheckTest):
                          {halve, ("compress", "a.png", chain_bytes(2048) - blocks)})
         self.write("plain.json", '{"gpu_budget": "1G", "formats": []}')
         self.assertEqual(self.advice("a.png", "--device", "plain.json"), {halve})
+
+    def test_each_kind_has_a_total_and_the_device_is_named(self):
+        for number in range(3):
+            self.write(f"set/{number}.png", png(2048, 8, number))
+        result = self.check("set", "--device=ios-low")
+        self.assertEqual({(each["kind"], each["count"], each["saves_bytes"])
+                          for each in result["advice_totals"]},
+                         {(kind, 3, sum(each["saves_bytes"] for each in result["advice"]
+                                        if each["kind"] == kind))
+                          for kind in ("halve", "compress")})
+        self.assertRegex(self.berth("check", "set", "--device=ios-low", "--top=1").stdout,
+                         r"Advice for ios-low.*\n.*192.0 KiB.*halving.*\(3\)\n.*0.png.*\n"
+                         r".*and 2 more\n.*compressing.*\(3\)\n")
 
     def test_copies_are_told_from_files_that_only_look_alike(self):
         image = png(16, 16) + bytes(50000)

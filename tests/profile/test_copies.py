@@ -48,7 +48,8 @@ class Copies(ToolTest):
         data = json.loads(re.search(r'id="data">(.*?)</script>', page, re.S)[1])
         self.assertEqual([(each["users"], each["bytes"]) for each in data["images"]],
                          [(204, chain_bytes(256))])
-        self.assertEqual([each["images"] for each in data["assets"]], [[0]] * 204)
+        self.assertEqual([[use["image"] for use in each["images"]] for each in data["assets"]],
+                         [[0]] * 204)
 
     def test_loading_uploads_what_was_counted(self):
         self.write_kit(20)

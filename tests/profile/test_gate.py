@@ -1,6 +1,7 @@
 """`berth check` does not pass what will not work, and says what it has not looked at."""
 
 import json
+import random
 import shutil
 import struct
 import unittest
@@ -94,6 +95,62 @@ class Baselines(GateTest):
         self.assertEqual(self.changes("./set", "./more"), {"./more/x/a.gltf": 24})
         shutil.move(self.folder / "set/x", self.folder / "set/y")
         self.assertEqual(self.changes("set"), {"set/x/a.gltf": -12, "set/y/a.gltf": 12})
+
+
+class SharedImages(GateTest):
+    GROWTH = chain_bytes(64) - chain_bytes(32)
+
+    def setUp(self):
+        super().setUp()
+        self.write("set/atlas.png", png(32, 32))
+        self.write("set/own.png", png(32, 32, 1))
+        self.write("set/a.gltf", gltf(1, ["atlas.png", "own.png"]))
+        self.write("set/b.gltf", gltf(2, ["atlas.png"]))
+        self.make_baseline("set")
+
+    def test_a_shared_image_changes_once_and_another_with_its_model(self):
+        self.write("set/atlas.png", png(64, 64))
+        self.write("set/own.png", png(64, 64, 1))
+        self.assertEqual(self.changes("set"),
+                         {"set/atlas.png": self.GROWTH, "set/a.gltf": self.GROWTH})
+
+    def test_the_changes_add_up_to_the_total(self):
+        chance = random.Random(1)
+        for _ in range(8):
+            shutil.rmtree(self.folder / "set")
+            names = [f"{number}.png" for number in range(4)]
+            for name in names:
+                self.write(f"set/{name}", png(chance.choice([8, 16]), 8, chance.randrange(2)))
+            for name in chance.sample("abcde", 3):
+                self.write(f"set/{name}.gltf",
+                           gltf(chance.randint(1, 2), chance.sample(names, chance.randrange(3))))
+            result = self.check("set", "--baseline=base.json")
+            self.assertEqual(sum(each["after_bytes"] - each["before_bytes"]
+                                 for each in result["baseline"]["changes"]),
+                             result["total_bytes"] - result["baseline"]["total_bytes"])
+            self.make_baseline("set")
+
+    def test_gaining_or_losing_a_user_changes_no_image(self):
+        self.write("set/b.gltf", gltf(2, ["own.png"]))
+        self.assertEqual(self.changes("set"), {})
+
+    def test_a_baseline_without_images_says_that_changes_overlap(self):
+        old = json.loads((self.folder / "base.json").read_text())
+        for holder in (old, *old["assets"]):
+            del holder["images"]
+        self.write("base.json", json.dumps(old))
+        self.write("set/atlas.png", png(64, 64))
+        self.assertEqual(self.changes("set"),
+                         {"set/a.gltf": self.GROWTH, "set/b.gltf": self.GROWTH})
+        self.assertIn("counts in each", self.berth("check", "set", "--baseline=base.json").stdout)
+
+    def test_what_cannot_be_read_is_no_saving(self):
+        self.write("set/atlas.png", png(32, 32)[:10])
+        result = self.check("set", "--baseline=base.json", status=3)["baseline"]
+        self.assertEqual(([each["path"] for each in result["unreadable"]], result["changes"],
+                          result["comparable"]), (["set/a.gltf", "set/b.gltf"], [], False))
+        self.assertRegex(self.berth("check", "set", "--baseline=base.json", status=3).stdout,
+                         r"unknown  in all.*\n *unreadable  set/a.gltf")
 
 
 class Refusals(GateTest):

@@ -1,6 +1,7 @@
 """Small assets for tests of the tool."""
 
 import json
+import math
 import struct
 import zlib
 
@@ -41,3 +42,15 @@ def gltf(vertices=3, images=(), name="mesh", indices=0, lines=False):
         "textures": [{"source": i} for i in range(len(images))],
         "materials": [{"emissiveTexture": {"index": i}} for i in range(len(images))],
     })
+
+
+def hills(side, parts=3):
+    """An OBJ of `parts` strips of rolling ground, with `side` vertices along each edge of it."""
+    lines = [f"v {x} {4 * math.sin(x / 3) * math.cos(z / 4):.3f} {z}"
+             for z in range(side) for x in range(side)]
+    for z in range(side - 1):
+        if z % math.ceil(side / parts) == 0:
+            lines.append(f"o strip{z}")
+        lines += [f"f {at} {at + side} {at + side + 1} {at + 1}"
+                  for at in range(z * side + 1, (z + 1) * side)]
+    return "\n".join(lines) + "\n"

@@ -15,6 +15,10 @@ const element = (tag, attributes = {}, ...children) =>
 
 const countText = count => count.toLocaleString("en");
 
+const counted = (count, one, many = `${one}s`) => `${countText(count)} ${count === 1 ? one : many}`;
+const listText = words => new Intl.ListFormat("en-GB").format(words);
+const sumOf = (items, value) => items.reduce((sum, item) => sum + value(item), 0);
+
 function sizeText(bytes) {
   let unit = 0;
   for (; bytes >= 1023.95; unit++) bytes /= 1024;
@@ -22,12 +26,15 @@ function sizeText(bytes) {
 }
 
 // A column has a title, a `value` to sort by, and perhaps a `show` for its cell and a `kind` for its
-// style. Rows are drawn a page at a time, so any number of them stays quick.
+// style. A `minor` one is left out of a narrow page. Rows are drawn a page at a time, so any number
+// of them stays quick.
 function table(columns, rows, { sortBy, pageSize = 25 } = {}) {
+  const styleOf = column => ({ class: `${column.kind ?? ""} ${column.minor ? "minor" : ""}` });
   const body = element("tbody");
-  const more = element("button", { class: "more", onclick: () => addPage(100) });
+  const more = element("button", { class: "more", onclick: showMore });
+  const none = element("p", { class: "note", role: "status" });
   const headings = columns.map((column, index) =>
-    element("th", { class: column.kind ?? "", scope: "col" },
+    element("th", { ...styleOf(column), scope: "col" },
       column.value ? element("button", { onclick: () => sort(index) }, column.title) : column.title));
   let keep = () => true;
   let kept = rows;
@@ -35,14 +42,22 @@ function table(columns, rows, { sortBy, pageSize = 25 } = {}) {
   function addPage(size) {
     for (const row of kept.slice(body.rows.length, body.rows.length + size)) {
       body.append(element("tr", {}, ...columns.map(column =>
-        element("td", { class: column.kind ?? "" }, (column.show ?? column.value)(row) ?? ""))));
+        element("td", styleOf(column), (column.show ?? column.value)(row) ?? ""))));
     }
     more.hidden = body.rows.length === kept.length;
     more.textContent = `Show more (${countText(kept.length - body.rows.length)} left)`;
   }
 
+  // When the button goes, the first of the new rows takes the focus.
+  function showMore() {
+    const first = body.rows.length;
+    addPage(100);
+    if (more.hidden) fill(body.rows[first], { tabindex: -1 }, []).focus();
+  }
+
   function redraw() {
     kept = rows.filter(keep);
+    none.textContent = kept.length || !rows.length ? "" : "No match.";
     body.replaceChildren();
     addPage(pageSize);
   }
@@ -63,7 +78,7 @@ function table(columns, rows, { sortBy, pageSize = 25 } = {}) {
   else redraw();
   const grid = element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body);
   return {
-    node: element("div", {}, element("div", { class: "scroll" }, grid), more),
+    node: element("div", {}, element("div", { class: "scroll" }, grid), none, more),
     filter(test) {
       keep = test;
       redraw();
@@ -75,6 +90,15 @@ const textColumn = (title, value, show) => ({ title, value, show, kind: "text" }
 const numberColumn = (title, value, format) =>
   ({ title, value, show: row => format(value(row)), kind: "number" });
 const sizeColumn = (title, value) => numberColumn(title, value, sizeText);
+const minor = column => ({ ...column, minor: true });
+
+// `pixels` is RGBA in base64.
+function picture(pixels, width, label) {
+  const data = new ImageData(Uint8ClampedArray.from(atob(pixels), byte => byte.charCodeAt(0)), width);
+  const canvas = element("canvas", { width, height: data.height, role: "img", "aria-label": label });
+  canvas.getContext("2d").putImageData(data, 0, 0);
+  return canvas;
+}
 
 // How far an arrow, Home or End key moves through `count` things from `at`; undefined for others.
 function moveByKey(event, at, count) {

@@ -1,82 +1,5 @@
 // Fills the page's sections from its data.
 
-const byId = id => document.getElementById(id);
-const report = JSON.parse(byId("data").textContent);
-const assets = report.assets.filter(asset => !asset.error);
-const assetsByPath = new Map(assets.map(asset => [asset.path, asset]));
-
-// In the order of an asset's `verdicts`.
-const VERDICTS = [
-  { name: "fits_whole", words: "fits whole", mark: "✓" },
-  { name: "fits_by_streaming", words: "fits by streaming", mark: "≈" },
-  { name: "cannot_fit", words: "cannot fit", mark: "✕" },
-  { name: "unknown", words: "nothing could be read", mark: "?" },
-];
-const SAVED_FROM = { gpu: "GPU", file: "file", least: "least size" };
-
-const figures = entries => entries.map(([name, value]) =>
-  element("div", {}, element("dt", {}, name), element("dd", {}, value)));
-
-const costFigures = cost => [
-  ["Total", sizeText(cost.total_bytes)],
-  ["Geometry", sizeText(cost.geometry_bytes)],
-  ["Textures", sizeText(cost.texture_bytes)],
-  ["Least working size", sizeText(cost.least_bytes)],
-];
-
-function thumbnail(image) {
-  if (!image.thumbnail) return "";
-  const bytes = Uint8ClampedArray.from(atob(image.thumbnail), byte => byte.charCodeAt(0));
-  const pixels = new ImageData(bytes, image.thumbnail_width);
-  const canvas = element("canvas",
-    { width: pixels.width, height: pixels.height, role: "img", "aria-label": image.name });
-  canvas.getContext("2d").putImageData(pixels, 0, 0);
-  return canvas;
-}
-
-const imageColumns = [
-  { title: "Preview", show: thumbnail },
-  textColumn("Image", image => image.name),
-  { title: "Format", value: image => image.format },
-  { ...numberColumn("Pixels", image => image.width * image.height),
-    show: image => `${image.width} × ${image.height}` },
-  sizeColumn("On the GPU", image => image.bytes),
-  numberColumn("Used by", image => image.users, countText),
-];
-
-const adviceColumns = [
-  sizeColumn("Saves", advice => advice.saves_bytes),
-  { title: "From", value: advice => SAVED_FROM[advice.saves_from] },
-  textColumn("What to change", advice => advice.kind, advice => element("span", {},
-    element("b", {}, advice.subject.split("/").pop() || "It"), " ", advice.text)),
-];
-
-function showDetails(asset) {
-  const advice = report.advice.filter(each => each.path === asset.path);
-  const images = asset.images.map(index => report.images[index]);
-  byId("details-name").textContent = asset.path;
-  byId("details").lastElementChild.replaceChildren(
-    element("dl", {}, ...figures([...costFigures(asset), ["Accuracy", asset.accuracy]])),
-    ...asset.warnings.map(warning => element("p", { class: "fits_by_streaming" }, warning)),
-    images.length ? table(imageColumns, images, { sortBy: "On the GPU" }).node : "",
-    advice.length ? element("p", {}, table(adviceColumns, advice).node) : "");
-  byId("details").showModal();
-}
-
-function assetLink(path) {
-  const asset = assetsByPath.get(path);
-  return asset ? element("button", { onclick: () => showDetails(asset) }, path) : path;
-}
-
-const assetColumn = pathOf => textColumn("Asset", pathOf, row => assetLink(pathOf(row)));
-
-function addTable(id, columns, rows, options) {
-  const made = table(columns, rows, options);
-  byId(id).append(made.node);
-  byId(id).hidden = !rows.length;
-  return made;
-}
-
 function partProblem(path, part, cause) {
   return { path, cause: part && part !== path ? `${part}: ${cause}` : cause };
 }
@@ -103,81 +26,109 @@ function showSummary() {
 
 function deviceCard(device) {
   const verdict = VERDICTS.find(each => each.name === device.verdict);
+  const style = device.refused_images ? "refused" : verdict.name;
   const whole = device.assets.fits_whole / (assets.length || 1);
   const share = report.each ? whole : device.total_bytes / device.gpu_budget;
   return element("li", { class: device.chosen ? "chosen" : "", title: device.basis },
     element("b", {}, device.name),
-    element("span", { class: verdict.name }, `${verdict.mark} ${verdict.words}`),
-    element("div", { class: `bar ${verdict.name}` },
+    element("span", { class: style }, device.refused_images
+      ? `${VERDICTS[REFUSED].mark} refuses ${counted(device.refused_images, "image")}`
+      : `${verdict.mark} ${verdict.words}`),
+    element("div", { class: `bar ${style}` },
       element("div", { style: `width:${Math.min(share, 1) * 100}%` })),
     element("small", {}, report.each
       ? `${countText(device.assets.fits_whole)} of ${countText(assets.length)} fit whole in ` +
         sizeText(device.gpu_budget)
       : `${sizeText(device.total_bytes)} of ${sizeText(device.gpu_budget)}`),
-    device.refused_images
-      ? element("small", { class: "cannot_fit" }, `does not take ${countText(device.refused_images)} of the images`)
-      : "",
+    device.refused_images ? element("small", {}, `by its size, it ${verdict.words}`) : "",
     device.incomplete ? element("small", { class: "cannot_fit" }, "some of it will not load") : "");
 }
 
-function showChanges({ devices, changes_device: itemised, changes }) {
+function showChanges({ devices, changes_device: itemised, changes, unreadable, comparable, overlapping }) {
   const changeText = bytes => (bytes < 0 ? "−" : "+") + sizeText(Math.abs(bytes));
-  byId("changes").append(...devices.map(device => element("p", {},
-    `${changeText(device.after_bytes - device.before_bytes)} in all on ${device.name}`)));
-  if (changes.length && itemised !== report.device)
-    byId("changes").append(element("p", {}, `By asset, on ${itemised}:`));
+  const say = text => byId("changes").append(element("p", {}, text));
+  if (!comparable) say("The totals cannot be compared, since not all of the set could be read.");
+  for (const { name, before_bytes: before, after_bytes: after } of comparable ? devices : [])
+    say(`${changeText(after - before)} in all on ${name}`);
+  if (changes.length && itemised !== report.device) say(`By asset, on ${itemised}:`);
+  if (changes.length && overlapping)
+    say("Here an image that assets share counts in each of them, but only once in all.");
+  const known = change => "after_bytes" in change;
+  const difference = change => change.after_bytes - change.before_bytes;
   addTable("changes", [
-    assetColumn(change => change.path),
-    sizeColumn("Before", change => change.before_bytes),
-    sizeColumn("After", change => change.after_bytes),
-    numberColumn("Change", change => change.after_bytes - change.before_bytes, changeText),
-  ], changes, { pageSize: 10 });
+    textColumn("Asset or image", change => change.path, ({ path, image }) => element("span", {}, assetLink(path),
+      image === undefined ? "" : element("small", {}, `${image && `${image}, `}an image that assets share`))),
+    { ...numberColumn("Change", change => known(change) ? difference(change) : Infinity),
+      show: change => known(change) ? changeText(difference(change)) : element("b", { class: "refused" }, "unreadable") },
+    minor(sizeColumn("Before", change => change.before_bytes)),
+    minor({ ...sizeColumn("After", change => change.after_bytes ?? 0),
+      show: change => known(change) ? sizeText(change.after_bytes) : "" }),
+  ], [...unreadable, ...changes], { pageSize: 10 });
+  byId("changes").hidden = false;
 }
 
 function showTreemap() {
-  const items = report.assets.map(asset => ({
-    name: asset.path, bytes: asset.geometry_bytes ?? 0, open: () => showDetails(asset),
-    parts: [{ kind: "geometry", bytes: asset.geometry_bytes }],
+  treemap(byId("treemap"), assets.map(asset => ({
+    name: asset.path, bytes: asset.counted_bytes, open: () => showDetails(asset),
+    parts: [
+      { kind: "geometry", bytes: asset.geometry_bytes }, { kind: "texture", bytes: asset.unread_bytes },
+      ...asset.first_images.map(({ bytes }) => ({ kind: "texture", bytes })),
+    ],
+  })));
+}
+
+function showAdvice() {
+  byId("advice").querySelector("h2").textContent = `Advice for ${report.device}`;
+  byId("advice").append(...report.advice_totals.map((group, index) => {
+    const advice = report.advice.filter(each => each.kind === group.kind && each.saves_from === group.saves_from);
+    return element("details", index ? {} : { open: "" },
+      element("summary", {}, element("b", {}, sizeText(group.saves_bytes)), ` ${group.text} (${countText(group.count)})`),
+      table([...adviceColumns, assetColumn(each => each.path)], advice, { sortBy: "Saves", pageSize: 10 }).node);
   }));
-  for (const { asset, bytes } of report.images) {
-    items[asset].parts.push({ kind: "texture", bytes });
-    items[asset].bytes += bytes;
-  }
-  treemap(byId("treemap"), items);
+  byId("advice").hidden = !report.advice.length;
 }
 
 function verdictColumn(device, index) {
   const show = asset => {
-    const { name, words, mark } = VERDICTS[asset.verdicts[index]];
+    const { name, words, mark } = VERDICTS[verdictOf(asset, index)];
     return element("span", { class: name, role: "img", title: words, "aria-label": words }, mark);
   };
-  return { title: device.name, kind: "mark", value: asset => asset.verdicts[index], show };
+  return { title: device.name, kind: "mark", minor: !device.chosen, value: asset => verdictOf(asset, index), show };
 }
 
-function showAssets() {
-  const { filter } = addTable("assets", [
+// An asset is found by its path or by an image that it uses, and an image by its name or its users.
+function showTables() {
+  byId("assets").querySelector(".legend").append(...VERDICTS.toSpliced(UNKNOWN, 1).map(({ name, mark, words }) =>
+    element("span", {}, element("b", { class: name }, mark), ` ${words}`)));
+  const assetTable = addTable("assets", [
     assetColumn(asset => asset.path),
-    { title: "Format", value: asset => asset.format },
     sizeColumn("Total", asset => asset.total_bytes),
-    sizeColumn("Geometry", asset => asset.geometry_bytes),
-    sizeColumn("Textures", asset => asset.texture_bytes),
-    numberColumn("Meshes", asset => asset.meshes, countText),
-    numberColumn("Triangles", asset => asset.triangles, countText),
+    ...[
+      sizeColumn("Geometry", asset => asset.geometry_bytes),
+      sizeColumn("Textures", asset => asset.texture_bytes),
+      { title: "Format", value: asset => asset.format.toUpperCase() },
+      numberColumn("Meshes", asset => asset.meshes, countText),
+      numberColumn("Triangles", asset => asset.triangles, countText),
+    ].map(minor),
     ...report.devices.map(verdictColumn),
   ], assets, { sortBy: "Total" });
-  byId("assets").querySelector("input").addEventListener("input", event => {
-    const wanted = event.target.value.toLowerCase();
-    filter(asset => asset.path.toLowerCase().includes(wanted));
+  const imageTable = addTable("images", [...imageColumns, minor(assetColumn(image => report.assets[image.asset].path))],
+    report.images, { sortBy: "On the GPU", pageSize: 10 });
+  const filter = document.querySelector("search input");
+  filter.parentNode.hidden = !assets.length;
+  filter.addEventListener("input", () => {
+    const plain = text => text.normalize().toLowerCase(), wanted = plain(filter.value.trim());
+    const found = (...names) => names.some(name => plain(name ?? "").includes(wanted));
+    assetTable.filter(asset =>
+      found(asset.path) || asset.images.some(use => found(use.name, report.images[use.image].path)));
+    imageTable.filter(image => found(image.path) || image.uses.some(use => found(use.name, use.asset.path)));
   });
 }
 
 showSummary();
-if (report.timeline?.length) timelineChart(byId("timeline"), report.timeline);
+if (report.timeline?.length) timelineChart(byId("timeline"), report.timeline, report.slideshow);
 byId("devices").lastElementChild.append(...report.devices.map(deviceCard));
 if (report.baseline) showChanges(report.baseline);
 showTreemap();
-addTable("advice", [...adviceColumns, assetColumn(advice => advice.path)], report.advice,
-  { sortBy: "Saves", pageSize: 10 });
-showAssets();
-addTable("images", [...imageColumns, assetColumn(image => report.assets[image.asset].path)],
-  report.images, { sortBy: "On the GPU", pageSize: 10 });
+showAdvice();
+showTables();

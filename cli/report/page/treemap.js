@@ -3,7 +3,7 @@
 // Lays out items with `bytes`, largest first, in strips along the shorter side. A strip grows while
 // that makes its tiles squarer. Boxes are in percent of the whole.
 function squarify(items, width, height) {
-  const scale = width * height / items.reduce((sum, item) => sum + item.bytes, 0);
+  const scale = width * height / sumOf(items, item => item.bytes);
   const areas = items.map(item => item.bytes * scale);
   const boxes = [];
   let x = 0, y = 0;
@@ -44,19 +44,21 @@ function treemap(section, items) {
   const map = section.querySelector(".map"), back = section.querySelector(".back");
   items = items.filter(item => item.bytes > 0).sort((a, b) => b.bytes - a.bytes);
   section.hidden = !items.length;
+  // A tile keeps its button from one layout to the next, and with it the focus.
+  const buttons = new Map();
   let first = 0;
 
   // Those that would be specks become one tile, which opens as a map of its own.
   function visibleItems() {
     const rest = items.slice(first);
-    const total = rest.reduce((sum, item) => sum + item.bytes, 0);
+    const total = sumOf(rest, item => item.bytes);
     const least = total * LEAST_AREA / (map.clientWidth * map.clientHeight);
     const large = rest.filter(item => item.bytes >= least).length;
     const shown = rest.splice(0, Math.min(large || MOST_TILES, MOST_TILES));
     if (rest.length < 2) return shown.concat(rest);
-    const bytes = rest.reduce((sum, item) => sum + item.bytes, 0);
+    const bytes = sumOf(rest, item => item.bytes);
     return [...shown, {
-      name: `${countText(rest.length)} smaller assets`, bytes, parts: [{ kind: "rest", bytes }],
+      name: `${countText(rest.length)} smaller assets`, bytes, parts: [{ kind: "rest", bytes }], key: "rest",
       open: () => zoom(first + shown.length),
     }].sort((a, b) => b.bytes - a.bytes);
   }
@@ -64,12 +66,13 @@ function treemap(section, items) {
   function tile(item, box) {
     const parts = item.parts.filter(part => part.bytes > 0).sort((a, b) => b.bytes - a.bytes);
     const label = `${item.name}, ${sizeText(item.bytes)}`;
-    const button = element("button", {
-      class: parts[0].kind, style: box.style, title: label, "aria-label": label, tabindex: -1,
-      onclick: item.open,
-    });
+    const key = item.key ?? item, button = buttons.get(key) ?? element("button");
+    buttons.set(key, button);
+    fill(button, { class: parts[0].kind, style: box.style, title: label, "aria-label": label, tabindex: -1 }, []);
+    button.onclick = item.open;
+    button.replaceChildren();
     if (parts.length > MOST_PARTS) {
-      const bytes = parts.splice(MOST_PARTS).reduce((sum, part) => sum + part.bytes, 0);
+      const bytes = sumOf(parts.splice(MOST_PARTS), part => part.bytes);
       parts.push({ kind: "texture", bytes });
     }
     if (parts.length > 1) {
@@ -86,8 +89,11 @@ function treemap(section, items) {
   function draw() {
     const shown = visibleItems();
     const boxes = squarify(shown, map.clientWidth, map.clientHeight);
+    const current = map.querySelector("[tabindex='0']"), focused = current === document.activeElement;
     map.replaceChildren(...shown.map((item, index) => tile(item, boxes[index])));
-    map.firstChild.tabIndex = 0;
+    const next = [current, current && buttons.get("rest"), map.firstChild].find(each => each?.isConnected);
+    next.tabIndex = 0;
+    if (focused) next.focus({ preventScroll: true });
     back.hidden = !first;
   }
 
@@ -100,10 +106,10 @@ function treemap(section, items) {
   back.addEventListener("click", () => zoom(0));
   map.addEventListener("keydown", event => {
     const tiles = [...map.children];
-    const next = tiles[moveByKey(event, tiles.indexOf(event.target), tiles.length)];
-    if (!next) return;
-    tiles.forEach(each => { each.tabIndex = each === next ? 0 : -1; });
-    next.focus();
+    tiles[moveByKey(event, tiles.indexOf(event.target), tiles.length)]?.focus();
+  });
+  map.addEventListener("focusin", event => {
+    for (const each of map.children) each.tabIndex = each === event.target ? 0 : -1;
   });
   if (items.length) {
     draw();

@@ -1,0 +1,12 @@
+// The lines that a report on the terminal is made of.
+#pragma once
+
+#include <stddef.h>
+
+void print_title(const char *title);
+
+// A figure, an asset, the part of it if that has another name, and `text`.
+void print_item(const char *figure, const char *path, const char *part, const char *text);
+
+// Says how many of `count` items follow the `shown` ones, if any do.
+void print_more(size_t count, size_t shown);
