@@ -98,7 +98,9 @@ typedef struct berth_content {
     const char *const *warnings;
     uint32_t node_count, placement_count, mesh_count, material_count;
     uint32_t skin_count, clip_count, camera_count, light_count, warning_count;
-    const char *extras; // of the scene
+    const char *extras;          // of the scene
+    const char *const *variants; // the names of a glTF's
+    uint32_t variant_count;
 } berth_content;
 
 typedef struct berth_content_desc {

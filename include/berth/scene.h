@@ -139,9 +139,8 @@ BERTH_API void berth_scene_place(berth_context *context, berth_scene scene,
 BERTH_API bool berth_scene_place_copies(berth_context *context, berth_scene scene,
                                         const berth_transform *transforms, size_t count);
 
-// These three edit a node in all copies of one scene, which is open, has `nodes`, and does not have
-// BERTH_DETAIL_PAGES. Its draws change at once, and streaming follows. False if the call was
-// ignored, or memory ran out.
+// These three edit a node in all copies of one scene, which is open and has `nodes`. Its draws
+// change at once, and streaming follows. False if the call was ignored, or memory ran out.
 
 // Gives a node a new transform to its parent, which its descendants follow. NULL is the file's.
 BERTH_API bool berth_scene_move_node(berth_context *context, berth_scene scene, uint32_t node,
@@ -162,7 +161,8 @@ BERTH_API bool berth_scene_bound_node(berth_context *context, berth_scene scene,
 // edits of nodes stay. False if the call was ignored, or memory ran out.
 BERTH_API bool berth_scene_reload(berth_context *context, berth_scene scene);
 
-// A reload with other variants.
+// A reload with other variants. For a glTF that has not changed, only the new textures are loaded:
+// the file is not parsed again, and its geometry stays, shared with those that shared it.
 BERTH_API bool berth_scene_set_variants(berth_context *context, berth_scene scene,
                                         const berth_variant *variants, size_t count);
 

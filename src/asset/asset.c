@@ -2,6 +2,7 @@
 #include "asset/content.h"
 #include "asset/importer.h"
 #include "asset/layout.h"
+#include "asset/variants.h"
 #include "base/arith.h"
 
 berth_image_desc asset_texture_desc(const asset *asset, const asset_texture *texture) {
@@ -107,6 +108,7 @@ void asset_close(asset *asset) {
         source_release(asset->lookups.items[i].found);
     }
     content_free(asset);
+    variants_free(asset);
     array_free(host, &asset->lookups);
     forget_seen(asset);
     array_free(host, &asset->arrays);

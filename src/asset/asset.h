@@ -139,7 +139,8 @@ typedef struct asset {
         map warnings, files, images, textures;
     } seen; // while opening
 
-    struct asset_content *content; // or NULL
+    struct asset_content *content;   // or NULL
+    struct asset_variants *variants; // likewise; only under ASSET_PLACED
     const struct importer *importer;
     void *importer_state;
     shared_blocks *shared;

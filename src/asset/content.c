@@ -1,5 +1,6 @@
 #include "asset/content.h"
 
+#include "asset/variants.h"
 #include "base/arith.h"
 #include "base/space.h"
 
@@ -138,6 +139,8 @@ bool content_finish(asset *asset, berth_error *error) {
         .light_count = (uint32_t)content->lights.count,
         .warning_count = (uint32_t)asset->warnings.count,
         .extras = content->extras,
+        .variants = asset->variants ? asset->variants->names.items : NULL,
+        .variant_count = asset->variants ? (uint32_t)asset->variants->names.count : 0,
     };
     return true;
 }

@@ -8,8 +8,8 @@ static instance *find(berth_context *context, berth_scene scene, const char *cal
 
 berth_scene berth_scene_open(berth_context *context, const char *path,
                              const berth_scene_desc *desc) {
-    uint64_t id =
-        stream_open(&context->stream, OR_DEFAULT(path, ""), desc ? desc : &(berth_scene_desc){0});
+    uint64_t id = stream_open(&context->stream, OR_DEFAULT(path, ""),
+                              desc ? desc : &(berth_scene_desc){0}, NULL);
     workers_kick(context->engine.workers);
     context_wake(context);
     return (berth_scene){id};
@@ -69,9 +69,7 @@ static instance *find_editable(berth_context *context, berth_scene scene, uint32
     if (!found)
         return NULL;
     const berth_content *content = instance_content(found);
-    const char *cause = !content ? "the scene is not open with `nodes`"
-                        : found->spec->desc.detail == BERTH_DETAIL_PAGES
-                            ? "the scene is drawn in pages"
+    const char *cause = !content                      ? "the scene is not open with `nodes`"
                         : node >= content->node_count ? "there is no such node"
                         : !valid ? "a transform is not finite, or a box is empty"
                                  : NULL;

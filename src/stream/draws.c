@@ -25,7 +25,9 @@ bool draws_init(draw_list *list, const model *model) {
         !mem_table(asset->host, list->buffers, model->buffer_count) ||
         !mem_table(asset->host, list->meshes, model->mesh_count) ||
         !mem_table(asset->host, list->attributes, attributes) ||
-        !mem_table(asset->host, list->decoded, widest))
+        !mem_table(asset->host, list->decoded, widest) ||
+        ((asset->content || asset->variants) &&
+         !mem_table(asset->host, list->changed, model->mesh_count)))
         return false;
     for (uint32_t m = 0, next = 0; m < model->mesh_count; m++) {
         uint32_t buffers = model->meshes[m].buffer_count;
@@ -36,8 +38,8 @@ bool draws_init(draw_list *list, const model *model) {
 }
 
 void draws_free(draw_list *list) {
-    const void *blocks[] = {list->draws,  list->textures,   list->buffers,
-                            list->meshes, list->attributes, list->decoded};
+    const void *blocks[] = {list->draws,      list->textures, list->buffers, list->meshes,
+                            list->attributes, list->decoded,  list->changed};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         mem_free(list->model->asset->host, blocks[i]);
 }
@@ -158,6 +160,8 @@ float draws_worst_pixels(const draw_list *list) {
 static void relist(draw_list *list, uint32_t index, bool moved) {
     drawn_mesh *mesh = &list->meshes[index];
     bool drawn = !mesh->missing || mesh->coarse.slot;
+    if (list->changed)
+        list->changed[list->changes % list->model->mesh_count] = MIN(mesh->draw, list->count);
     list->changes++;
     if (!drawn && mesh->draw != ASSET_NONE) {
         const berth_draw *last = &list->draws[--list->count];
@@ -207,7 +211,9 @@ void draws_set_coarse(draw_list *list, uint32_t index, coarse_draw state) {
 }
 
 void draws_set_texture(draw_list *list, uint32_t texture, berth_texture_status status) {
-    list->resident_textures += (uint32_t)(status.slot != 0) - (list->textures[texture].slot != 0);
+    if (texture < list->model->asset->textures.count)
+        list->resident_textures +=
+            (uint32_t)(status.slot != 0) - (list->textures[texture].slot != 0);
     list->textures[texture] = status;
 }
 

@@ -46,6 +46,9 @@ typedef struct draw_list {
     uint32_t absent, reduced;       // meshes
     uint32_t errors[ERROR_CLASSES]; // meshes by their error on screen
     uint64_t changes;
+    // For copies of the list, or NULL if there can be none: the places of the latest changes, in a
+    // ring with an entry for each mesh.
+    uint32_t *changed;
 
     drawn_buffer *buffers;
     drawn_mesh *meshes;

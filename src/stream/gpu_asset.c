@@ -1,5 +1,7 @@
 #include "stream/gpu_asset.h"
 
+#include "asset/variants.h"
+
 // In the units of a planner's effort.
 enum {
     JOIN_EFFORT = 150,
@@ -49,7 +51,9 @@ void gpu_asset_destroy(gpu_asset *asset) {
         ladder_free(&asset->ladders[i]);
     mem_free(host, asset->ladders);
     mem_free(host, (void *)asset->ladder_of);
-    page_draws_free(&asset->page_draws, host);
+    edits_free(asset->spare_edits);
+    wardrobe_free(&asset->wardrobe);
+    page_list_free(&asset->page_draws.list, host);
     draws_free(&asset->draws);
     mem_free(host, asset->buffers);
     mem_free(host, asset->uses);
@@ -324,6 +328,19 @@ void gpu_buffer_conclude(interest *interest, uint32_t round) {
 
 // ---- Textures
 
+const berth_error *gpu_texture_error(const gpu_asset *asset, uint32_t texture) {
+    const scene_texture *joined = asset->uses[texture].user.texture;
+    const struct asset *index = asset->model->asset;
+    return joined ? resource_error(joined->interest.view.resource)
+                  : index->images.items[variants_texture(index, texture)->image].problem;
+}
+
+static void count_texture_failure(texture_use *use) {
+    gpu_asset *asset = use->owner;
+    count_failure(asset, &use->tally,
+                  use->worn ? gpu_texture_error(asset, (uint32_t)(use - asset->uses)) : NULL);
+}
+
 static void texture_changed(texture_user *user) {
     texture_use *use = CONTAINER_OF(user, texture_use, user);
     gpu_asset *asset = use->owner;
@@ -333,11 +350,14 @@ static void texture_changed(texture_user *user) {
     draws_set_texture(&asset->draws, (uint32_t)(use - asset->uses),
                       texture_status(interest->view.resource, &user->texture->terms, wanted));
     count_progress(asset, &use->tally, interest);
-    count_failure(asset, &use->tally, resource_error(interest->view.resource));
+    count_texture_failure(use);
 }
 
 void gpu_asset_refresh(gpu_asset *asset) {
     page_draws_refresh(&asset->page_draws, &asset->draws);
+    edits *spare = asset->spare_edits;
+    if (spare)
+        own_draws_follow(&spare->draws, &asset->draws, &(int64_t){PROMPT_EFFORT});
     if (asset->changes_seen == asset->owner->textures.changes)
         return;
     asset->changes_seen = asset->owner->textures.changes;
@@ -347,12 +367,14 @@ void gpu_asset_refresh(gpu_asset *asset) {
 
 static bool join_texture(gpu_asset *asset, uint32_t index) {
     const model *model = asset->model;
-    const asset_texture *given = &model->asset->textures.items[index];
+    const asset_texture *given = variants_texture(model->asset, index);
     const asset_image *image = &model->asset->images.items[given->image];
     texture_use *use = &asset->uses[index];
-    *use = (texture_use){{.supply.source = image->source, .changed = texture_changed}, asset};
+    *use = (texture_use){{.supply.source = image->source, .changed = texture_changed},
+                         asset,
+                         .worn = wardrobe_uses(&asset->wardrobe, index)};
     if (!image->source) {
-        count_failure(asset, &use->tally, image->problem);
+        count_texture_failure(use);
         return true;
     }
     berth_image_desc desc = asset_texture_desc(model->asset, given);
@@ -413,7 +435,7 @@ static bool eager_everywhere(const gpu_asset *asset, const uint32_t counts[2]) {
 
 // All that restating depends on.
 static uint32_t terms_in_effect(const gpu_asset *asset) {
-    return (uint32_t)asset->precedence << 4 |
+    return asset->wardrobe.changes << 12 | (uint32_t)asset->precedence << 4 |
            (uint32_t)(asset->ladder_count && asset->owner->viewed) << 3 |
            (uint32_t)(!asset->staying) << 2 |
            (uint32_t)eager_everywhere(asset, asset->eager_geometry) << 1 |
@@ -425,6 +447,7 @@ void gpu_asset_count(gpu_asset *asset, terms terms, int change) {
         asset->eager_geometry[i] += (uint32_t)(terms.eager_geometry * change);
         asset->eager_textures[i] += (uint32_t)(terms.eager_textures * change);
     }
+    wardrobe_count(&asset->wardrobe, terms.outfit, change);
     asset->staying += (uint32_t)(!terms.unloads * change);
     asset->precedence = MAX(asset->precedence, terms.precedence);
     asset->owner->outdated = true;
@@ -464,6 +487,16 @@ static void restate_buffer(gpu_asset *asset, gpu_buffer *buffer) {
     }
 }
 
+static void restate_texture(gpu_asset *asset, uint32_t index) {
+    texture_use *use = &asset->uses[index];
+    use->worn = wardrobe_uses(&asset->wardrobe, index);
+    if (use->user.texture)
+        texture_set_eager(&use->user, use->worn && eager_everywhere(asset, asset->eager_textures),
+                          asset->precedence);
+    if (use->owner)
+        count_texture_failure(use);
+}
+
 static void set_eager_bytes(gpu_asset *asset, uint64_t bytes) {
     asset->owner->eager_geometry_bytes += bytes - asset->eager_bytes;
     asset->eager_bytes = bytes;
@@ -484,10 +517,7 @@ static chore_result restate(gpu_asset *asset, int64_t *effort) {
             restate_buffer(asset, &asset->buffers[asset->cursor]);
             continue;
         }
-        texture_user *user = &asset->uses[asset->cursor - asset->buffer_count].user;
-        if (user->texture)
-            texture_set_eager(user, eager_everywhere(asset, asset->eager_textures),
-                              asset->precedence);
+        restate_texture(asset, asset->cursor - asset->buffer_count);
     }
     asset->busy = false;
     list_append(&asset->owner->idle, &asset->node);
@@ -577,6 +607,12 @@ static bool create_buffers(gpu_asset *made) {
     return true;
 }
 
+bool gpu_asset_prepare(gpu_asset *asset, source *file, const berth_scene_desc *desc) {
+    return asset->model->asset->variants && model_is_current(asset->model, file) &&
+           wardrobe_prepare(&asset->wardrobe, desc) &&
+           edits_stock(&asset->spare_edits, asset->model);
+}
+
 gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key) {
     const berth_host *host = assets->engine->host;
     gpu_asset *made = mem_alloc(host, sizeof *made);
@@ -589,6 +625,8 @@ gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key) {
     list_init(&made->waiting);
     list_init(&made->page_draws.pagings);
     bool complete = draws_init(&made->draws, model) && create_buffers(made) &&
+                    wardrobe_init(&made->wardrobe, model) &&
+                    edits_stock(&made->spare_edits, model) &&
                     mem_table(host, made->uses, model->texture_count) &&
                     asset_sightings_init(&made->sightings, host, model->mesh_count);
     if (complete)

@@ -5,10 +5,11 @@
 #include "residency/task.h"
 #include "stream/builds.h"
 #include "stream/catalog.h"
+#include "stream/edits.h"
 #include "stream/mesh_ladder.h"
-#include "stream/page_draws.h"
 #include "stream/sighting.h"
 #include "stream/textures.h"
+#include "stream/wardrobe.h"
 
 typedef struct gpu_asset gpu_asset;
 
@@ -38,6 +39,7 @@ typedef struct texture_use {
     gpu_asset *owner;
     tally tally;
     struct texture_use *next_unwatched;
+    bool worn; // by the variant of some instance
 } texture_use;
 
 // What one instance asks of its asset, wherever the cameras are.
@@ -46,6 +48,7 @@ typedef struct terms {
     bool bounded; // it has a load radius, which then bounds what is eager too
     bool unloads; // it has an unload radius
     uint8_t precedence;
+    outfit *outfit; // NULL for the variant that the asset was opened in
 } terms;
 
 typedef enum asset_stage {
@@ -65,6 +68,8 @@ struct gpu_asset {
     asset_sightings sightings;
     draw_list draws;
     page_draws page_draws;
+    wardrobe wardrobe;
+    spare_edits spare_edits;
 
     asset_stage stage;
     bool busy;
@@ -124,6 +129,10 @@ void gpu_assets_trim(gpu_assets *assets, bool all);
 gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key);
 void gpu_asset_destroy(gpu_asset *asset);
 
+// On a worker, for a reload: whether the asset is still that of `file`, and can be had in these
+// variants. It is then ready for them.
+bool gpu_asset_prepare(gpu_asset *asset, source *file, const berth_scene_desc *desc);
+
 // Takes NULL. After the last hold, it leaves.
 void gpu_asset_release(gpu_asset *asset);
 
@@ -149,6 +158,9 @@ uint64_t gpu_asset_others_bytes(const gpu_asset *asset);
 
 // Brings its textures' statuses, its progress and its failures up to date.
 void gpu_asset_refresh(gpu_asset *asset);
+
+// Why one of the model's textures cannot be had, or NULL; once the asset has joined.
+const berth_error *gpu_texture_error(const gpu_asset *asset, uint32_t texture);
 
 // Counts one of `unreleased` out, which may free the asset.
 void gpu_asset_let_go(gpu_asset *asset);

@@ -45,6 +45,10 @@ static void forget_error(const berth_host *host, const berth_error **error) {
     *error = NULL;
 }
 
+static void destroy_edits(void *edits) {
+    edits_free(edits);
+}
+
 void instance_destroy(const berth_host *host, instance *instance) {
     list_remove(&instance->waiting);
     if (instance->state == BERTH_SCENE_OPEN)
@@ -53,7 +57,10 @@ void instance_destroy(const berth_host *host, instance *instance) {
         instance->predecessor->successor = NULL;
         list_remove(&instance->predecessor->reloading);
     }
-    edits_free(instance->edits);
+    if (instance->edits && edits_are_heavy(instance->asset->model))
+        task_dispose(instance->asset->owner->engine, destroy_edits, instance->edits);
+    else
+        edits_free(instance->edits);
     gpu_asset_release(instance->asset);
     forget_error(host, &instance->error);
     forget_error(host, &instance->reload_error);
@@ -98,7 +105,9 @@ void instance_route(instance *instance) {
     uint64_t budget = engine->ledger.budget,
              taken_bytes = sat_sub(gpu_asset_others_bytes(asset), replaced_bytes(instance));
     berth_profile *profile = &instance->profile;
-    *profile = *asset->model->profile;
+    outfit *outfit = instance->terms.outfit =
+        wardrobe_find(&asset->wardrobe, &instance->spec->desc);
+    *profile = outfit ? *outfit->profile : *asset->model->profile;
     profile_route(profile,
                   &(berth_profile_desc){MAX(budget, 1), engine->desc.gpu.target, instance->preset,
                                         engine->desc.rules},
@@ -151,19 +160,44 @@ placing instance_place(const berth_host *host, instance *instance, const berth_t
 const berth_content *instance_content(const instance *instance) {
     const asset_content *content =
         instance->state == BERTH_SCENE_OPEN ? instance->asset->model->asset->content : NULL;
+    if (content && instance->terms.outfit)
+        content = &instance->terms.outfit->content;
     return content ? &content->view : NULL;
 }
 
+own_draws *instance_own_draws(const instance *instance) {
+    return instance->edits          ? &instance->edits->draws
+           : instance->terms.outfit ? &instance->terms.outfit->draws
+                                    : NULL;
+}
+
+static bool begin_editing(instance *instance) {
+    if (instance->edits)
+        return true;
+    instance->edits = edits_take(&instance->asset->spare_edits, instance->asset->model);
+    if (instance->edits && instance->terms.outfit)
+        own_draws_set_materials(&instance->edits->draws, instance->terms.outfit->materials);
+    return instance->edits != NULL;
+}
+
 editing instance_edit(instance *instance, const node_edit *edit) {
-    if (!instance->edits)
-        instance->edits = edits_create(instance->asset->model);
-    return instance->edits ? edits_set(instance->edits, &instance->asset->draws, edit)
-                           : EDITING_NO_MEMORY;
+    return begin_editing(instance) ? edits_set(instance->edits, &instance->asset->draws, edit)
+                                   : EDITING_NO_MEMORY;
+}
+
+editing instance_carry_edits(instance *scene, int64_t *effort) {
+    instance *next = scene->successor;
+    if (edits_carried(scene->edits))
+        return EDITING_SAME;
+    next->first_round = next->asset->owner->next_round;
+    return begin_editing(next) ? edits_carry(scene->edits, next->edits, &next->asset->draws, effort)
+                               : EDITING_NO_MEMORY;
 }
 
 void instance_set_successor(instance *scene, instance *next) {
     scene->successor = next;
     next->predecessor = scene;
+    edits_carry_anew(scene->edits);
 }
 
 void instance_refuse_successor(const berth_host *host, instance *scene, const berth_error *cause) {
@@ -184,12 +218,14 @@ void instance_take_over(const berth_host *host, instance *scene) {
     instance *next = scene->successor;
     forget_error(host, &scene->error);
     forget_error(host, &scene->reload_error);
-    scene->reloads += scene->asset != next->asset || scene->state != next->state;
+    bool same = instance_is_like(scene, next);
+    scene->reloads += !same;
     scene->profile = next->profile;
     scene->first_round = next->first_round;
     TRADE(berth_scene_state, state);
     TRADE(gpu_asset *, asset);
     TRADE(terms, terms);
-    TRADE(edits *, edits);
+    if (!same)
+        TRADE(edits *, edits);
     TRADE(scene_spec *, spec);
 }

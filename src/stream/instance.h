@@ -67,6 +67,17 @@ const berth_content *instance_content(const instance *instance);
 
 editing instance_edit(instance *instance, const node_edit *edit);
 
+// The draws that it does not share with its asset, or NULL.
+own_draws *instance_own_draws(const instance *instance);
+
+// Whether the two draw the same, but for their edits.
+static inline bool instance_is_like(const instance *a, const instance *b) {
+    return a->asset == b->asset && a->state == b->state && a->terms.outfit == b->terms.outfit;
+}
+
+// As edits_carry, to its successor, which is open.
+editing instance_carry_edits(instance *scene, int64_t *effort);
+
 // They part when the successor is destroyed, which follows either of the last two.
 void instance_set_successor(instance *scene, instance *next);
 void instance_refuse_successor(const berth_host *host, instance *scene, const berth_error *cause);

@@ -2,6 +2,7 @@
 
 #include "asset/content.h"
 #include "asset/importer.h"
+#include "asset/variants.h"
 #include "base/arith.h"
 #include "base/space.h"
 #include "detail/detail.h"
@@ -195,13 +196,17 @@ static bool take_digest(const asset *asset, uint64_t *digest, berth_error *error
     return read;
 }
 
-static bool fill_in(model *model, berth_error *error) {
-    const asset *asset = model->asset;
+berth_profile *model_profile(const model *model, const asset *asset, berth_error *error) {
     // What is compressed only when short is wanted exact.
     berth_profile_desc desc = {.target = asset->options.target};
     desc.compress =
         model->compress == BERTH_COMPRESS_ALWAYS ? model->compress : BERTH_COMPRESS_NEVER;
-    model->profile = profile_of_asset(asset, &desc, error);
+    return profile_of_asset(asset, &desc, error);
+}
+
+static bool fill_in(model *model, berth_error *error) {
+    const asset *asset = model->asset;
+    model->profile = model_profile(model, asset, error);
     if (!model->profile || !take_digest(asset, &model->digest, error))
         return false;
     if (!allocate_tables(model) || !identify_images(model))
@@ -227,7 +232,7 @@ model *model_build(asset *asset, twins *twins, bool premultiply, berth_compress 
                         .detail = detail,
                         .mesh_count = (uint32_t)asset->meshes.count,
                         .buffer_count = (uint32_t)asset->buffers.count,
-                        .texture_count = (uint32_t)asset->textures.count,
+                        .texture_count = variants_texture_count(asset),
                         .default_material = asset_default_material()};
     if (made ? fill_in(made, error) : fail_memory(error))
         return made;

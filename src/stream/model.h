@@ -35,7 +35,8 @@ typedef struct model {
     berth_detail detail;
     uint64_t digest; // of those of its files that could change unnoticed
 
-    uint32_t mesh_count, buffer_count, texture_count;
+    uint32_t mesh_count, buffer_count;
+    uint32_t texture_count; // with those that only other variants use
     model_mesh *meshes;
     uint32_t *mesh_buffers;
     uint32_t *buffer_meshes, *buffer_mesh_starts;
@@ -54,6 +55,9 @@ typedef struct model {
 model *model_build(asset *asset, twins *twins, bool premultiply, berth_compress compress,
                    berth_detail detail, berth_error *error);
 void model_free(model *model); // takes NULL
+
+// Of the model's asset, or of a copy of that with other textures.
+berth_profile *model_profile(const model *model, const asset *asset, berth_error *error);
 
 // Whether opening `file` anew would give the same: it looks each of the model's references up
 // again.

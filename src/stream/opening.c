@@ -19,7 +19,7 @@ typedef struct opening {
     uint32_t attempts;
 
     // The worker's. Each asset has a hold, which only the frame thread may release.
-    gpu_asset *found, *outdated[2];
+    gpu_asset *present, *found, *outdated[2];
     bool must_wait;
     berth_error error;
 } opening;
@@ -81,6 +81,11 @@ static model *read_model(opening *opening, source *file) {
 // Two workers may read the same file, so that neither waits. The later takes the earlier's asset.
 static void open_file(opening *opening, source *file) {
     gpu_assets *assets = opening->assets;
+    if (opening->present && gpu_asset_prepare(opening->present, file, &opening->spec->desc)) {
+        opening->found = opening->present;
+        opening->present = NULL;
+        return;
+    }
     char *key = make_key(opening, file);
     catalog_entry *listed = key ? catalog_find(&assets->catalog, key) : NULL;
     model *model =
@@ -133,6 +138,7 @@ static void opened(task *task) {
     } else {
         instance_fail(engine->host, opening->instance, &opening->error);
     }
+    gpu_asset_release(opening->present);
     spec_release(engine->host, opening->spec);
     mem_free(engine->host, opening);
 }
@@ -153,7 +159,7 @@ static void open_again(retry *retry) {
     opened(&opening->task);
 }
 
-bool opening_start(instance *instance, gpu_assets *assets, berth_files *files) {
+bool opening_start(instance *instance, gpu_assets *assets, berth_files *files, gpu_asset *present) {
     const berth_host *host = assets->engine->host;
     opening *made = mem_alloc(host, sizeof *made);
     if (!made)
@@ -162,8 +168,12 @@ bool opening_start(instance *instance, gpu_assets *assets, berth_files *files) {
                       .instance = instance,
                       .assets = assets,
                       .files = files,
-                      .spec = spec_hold(instance->spec)};
+                      .spec = spec_hold(instance->spec),
+                      .present = present};
+    if (present)
+        catalog_hold(&assets->catalog, &present->entry);
     if (!start_task(made)) {
+        gpu_asset_release(present);
         spec_release(host, made->spec);
         mem_free(host, made);
         return false;

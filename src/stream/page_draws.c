@@ -2,18 +2,20 @@
 
 #include "detail/cut.h"
 #include "stream/gpu_asset.h"
+#include "stream/own_draws.h"
 #include "stream/paging.h"
 
 typedef struct adding {
-    page_draws *list;
+    page_list *list;
     const draw_list *whole;
+    const own_draws *own; // or NULL
     const paging *paging;
     uint32_t mesh;
     const berth_transform *placements;
     uint32_t placement_count;
 } adding;
 
-void page_draws_free(page_draws *list, const berth_host *host) {
+void page_list_free(page_list *list, const berth_host *host) {
     array_free(host, &list->draws);
     array_free(host, &list->attributes);
     array_free(host, &list->placements);
@@ -52,7 +54,7 @@ static size_t patches_to_draw(const paging *paging, const draw_list *whole) {
 }
 
 static void add_range(const adding *work, uint32_t page, cut_range range) {
-    page_draws *list = work->list;
+    page_list *list = work->list;
     const detail_page *given = &work->paging->detail->pages[page];
     const gpu_page *held = &work->paging->pages[page];
     berth_attribute *attributes = list->attributes.items + list->attributes.count;
@@ -65,6 +67,8 @@ static void add_range(const adding *work, uint32_t page, cut_range range) {
         attributes[i].offset += (uint64_t)range.first * attributes[i].stride;
     *(draw.indices ? &draw.index_count : &draw.vertex_count) = range.count;
     draw.bounds = given->bounds;
+    if (work->own && work->own->materials)
+        draw.material = work->own->materials[work->mesh];
     draw.placements = work->placements;
     if (draw.nodes)
         draw.nodes = list->nodes.items + (work->placements - list->placements.items);
@@ -88,35 +92,46 @@ static void add_cut(const adding *work, bool nearest) {
     }
 }
 
-// Placements are drawn in grades. A mesh that differs from the ladder's first only in its material
-// has other placements, which were not graded.
-static void add_mesh(page_draws *list, const draw_list *whole, const paging *paging,
-                     uint32_t mesh) {
-    const model *model = whole->model;
-    const berth_transform *placements = model->placements + model->placement_starts[mesh];
-    uint32_t count = model->placement_starts[mesh + 1] - model->placement_starts[mesh];
+// A mesh that differs from the ladder's first only in its material has other placements, which were
+// not graded. Nor were those that are edited.
+static void add_placements(adding *work, uint32_t grade) {
+    const model *model = work->whole->model;
+    page_list *list = work->list;
+    const edited_mesh *edited =
+        work->own && work->own->meshes ? work->own->meshes[work->mesh] : NULL;
+    uint32_t first = model->placement_starts[work->mesh];
+    uint32_t count = edited ? edited->shown : model->placement_starts[work->mesh + 1] - first;
+    work->placements = list->placements.items + list->placements.count;
+    work->placement_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t original = edited ? edited->originals[i] : i;
+        bool graded =
+            work->mesh == work->paging->ladder->mesh && !(edited && edited->strays[original]);
+        if ((graded ? work->paging->grades[original] : 0) != grade)
+            continue;
+        size_t at = list->placements.count++;
+        list->placements.items[at] = edited ? edited->placements[i] : model->placements[first + i];
+        if (model->placement_nodes)
+            list->nodes.items[at] = model->placement_nodes[first + original];
+        work->placement_count++;
+    }
+}
+
+// Placements are drawn in grades.
+static void add_mesh(adding *work) {
     for (uint32_t grade = 0; grade < PAGING_GRADES; grade++) {
-        adding work = {list, whole, paging, mesh, list->placements.items + list->placements.count};
-        for (uint32_t i = 0; i < count; i++) {
-            if ((mesh == paging->ladder->mesh ? paging->grades[i] : 0) != grade)
-                continue;
-            size_t at = list->placements.count + work.placement_count++;
-            list->placements.items[at] = placements[i];
-            if (model->placement_nodes)
-                list->nodes.items[at] = model->placement_nodes[model->placement_starts[mesh] + i];
-        }
-        list->placements.count += work.placement_count;
-        if (work.placement_count &&
-            choose_cut(paging, grade ? ldexpf(paging->grade_error, 2 * (int)grade) : 0))
-            add_cut(&work, !grade);
+        add_placements(work, grade);
+        if (work->placement_count &&
+            choose_cut(work->paging, grade ? ldexpf(work->paging->grade_error, 2 * (int)grade) : 0))
+            add_cut(work, !grade);
     }
 }
 
 // Makes room for all that the pages can come to, so that nothing moves while it is filled.
-static bool reserve(page_draws *list, const draw_list *whole) {
+static bool reserve(page_list *list, const page_draws *pages, const draw_list *whole) {
     const model *model = whole->model;
     size_t draws = 0, attributes = 0, placements = 0;
-    LIST_FOR_EACH (node, &list->pagings) {
+    LIST_FOR_EACH (node, &pages->pagings) {
         const paging *paging = CONTAINER_OF(node, struct paging, asset_node);
         size_t patches = patches_to_draw(paging, whole);
         uint32_t count;
@@ -137,30 +152,53 @@ static bool reserve(page_draws *list, const draw_list *whole) {
            (!model->placement_nodes || array_reserve(host, &list->nodes, placements));
 }
 
-void page_draws_refresh(page_draws *list, draw_list *whole) {
-    if (list_empty(&list->pagings) || (list->current && list->whole_changes == whole->changes))
-        return;
+static void fill(page_list *list, const page_draws *pages, const draw_list *whole,
+                 const own_draws *own) {
     list->draws.count = list->attributes.count = list->placements.count = 0;
     list->worst_pixels = 0;
-    list->rootless = list->rootless_in_view = 0;
-    list->in_use = reserve(list, whole);
-    LIST_FOR_EACH (node, &list->pagings) {
+    list->version = pages->version;
+    if (!list->in_use)
+        return;
+    LIST_FOR_EACH (node, &pages->pagings) {
+        const paging *paging = CONTAINER_OF(node, struct paging, asset_node);
+        uint32_t count;
+        const uint32_t *meshes = ladder_meshes(paging->ladder, &count);
+        for (uint32_t i = 0; i < count; i++)
+            if (whole->meshes[meshes[i]].paged)
+                add_mesh(&(adding){list, whole, own, paging, meshes[i]});
+    }
+    const berth_draw *draws = own ? own->draws : whole->draws;
+    for (uint32_t i = 0; i < whole->count; i++)
+        if (!whole->meshes[draws[i].mesh].paged)
+            list->draws.items[list->draws.count++] = draws[i];
+}
+
+void page_draws_refresh(page_draws *pages, draw_list *whole) {
+    page_list *list = &pages->list;
+    if (list_empty(&pages->pagings) || (list->version && pages->whole_changes == whole->changes))
+        return;
+    pages->rootless = pages->rootless_in_view = 0;
+    list->in_use = reserve(list, pages, whole);
+    LIST_FOR_EACH (node, &pages->pagings) {
         const paging *paging = CONTAINER_OF(node, struct paging, asset_node);
         bool paged = list->in_use && patches_to_draw(paging, whole);
         uint32_t count;
         const uint32_t *meshes = ladder_meshes(paging->ladder, &count);
         for (uint32_t i = 0; i < count; i++) {
             draws_set_paged(whole, meshes[i], paged);
-            if (paged)
-                add_mesh(list, whole, paging, meshes[i]);
             bool rootless = paged && !whole->meshes[meshes[i]].coarse.slot;
-            list->rootless += rootless;
-            list->rootless_in_view += rootless && whole->meshes[meshes[i]].area;
+            pages->rootless += rootless;
+            pages->rootless_in_view += rootless && whole->meshes[meshes[i]].area;
         }
     }
-    for (uint32_t i = 0; list->in_use && i < whole->count; i++)
-        if (!whole->meshes[whole->draws[i].mesh].paged)
-            list->draws.items[list->draws.count++] = whole->draws[i];
-    list->current = true;
-    list->whole_changes = whole->changes;
+    pages->version++;
+    pages->whole_changes = whole->changes;
+    fill(list, pages, whole, NULL);
+}
+
+void page_draws_refresh_own(const page_draws *pages, const draw_list *whole, own_draws *own) {
+    if (own->pages.version == pages->version)
+        return;
+    own->pages.in_use = pages->list.in_use && reserve(&own->pages, pages, whole);
+    fill(&own->pages, pages, whole, own);
 }

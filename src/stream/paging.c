@@ -162,11 +162,13 @@ static void keep_if_near(lookouts *kept, const camera *camera, const berth_trans
     *place = (lookout){*camera, *to_view, size};
 }
 
-void paging_note(paging *paging, uint32_t round, const lens *lens, float size) {
+void paging_note(paging *paging, uint32_t round, const lens *lens, float size,
+                 const berth_transform *edited) {
     if (paging->round != round)
-        paging->copies.count = 0;
+        paging->copies.count = paging->strays.count = 0;
     paging->round = round;
-    keep_if_near(&paging->copies, lens->camera, &lens->to_view, size);
+    berth_transform to_view = edited ? transform_multiply(&lens->to_view, edited) : lens->to_view;
+    keep_if_near(edited ? &paging->strays : &paging->copies, lens->camera, &to_view, size);
 }
 
 typedef struct box_look {
@@ -198,6 +200,14 @@ static void look_from_placements(paging *paging, int64_t *effort) {
     const berth_transform *placements =
         model->placements + model->placement_starts[paging->ladder->mesh];
     float nearest = FLT_MIN;
+    for (const lookout *at = paging->strays.items; at < paging->strays.items + paging->strays.count;
+         at++) {
+        lens lens;
+        lens_through(&lens, &at->camera, at->to_view);
+        box_look look = look_at_box(&lens, &mesh_of(paging)->bounds, 0);
+        nearest = MAX(nearest, look.scale);
+        keep_if_near(&paging->placed, &at->camera, &at->to_view, look.size * look.worth);
+    }
     for (int grading = 0; grading < 1 + (placement_count(paging) > 1); grading++) {
         for (uint32_t i = 0; i < placement_count(paging); i++) {
             float scale = FLT_MIN;

@@ -43,8 +43,8 @@ typedef struct paging {
     list_node node, asset_node; // among all, and among its asset's
     uint32_t finest_rung;
 
-    uint32_t round; // of `copies`
-    lookouts copies;
+    uint32_t round;          // of `copies`
+    lookouts copies, strays; // the second are from edited placements already
 
     // A pass over the pages, from the finest up.
     uint32_t passed_round, next_page;
@@ -72,8 +72,10 @@ static inline uint32_t paging_finest_rung(const paging *paging) {
     return paging->finest_rung;
 }
 
-// For each camera and copy that a survey finds the mesh with.
-void paging_note(paging *paging, uint32_t round, const lens *lens, float size);
+// For each camera and copy that a survey finds the mesh with. `edited` is the placement, if it is
+// not the model's.
+void paging_note(paging *paging, uint32_t round, const lens *lens, float size,
+                 const berth_transform *edited);
 
 // Follows the last round that was completed. It takes what it does from `*effort`.
 void paging_advance(paging *paging, uint32_t round, int64_t *effort);

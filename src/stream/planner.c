@@ -6,6 +6,7 @@
 enum {
     CHORE_EFFORT = 20000,
     PLANTING_EFFORT = 8000,
+    RELOAD_EFFORT = 8000,
     DETAIL_EFFORT = 6000,
     TEND_EFFORT = 40,
     ROUTE_EFFORT = 150,
@@ -152,7 +153,9 @@ void stream_update(stream_planner *planner) {
     int64_t effort = CHORE_EFFORT;
     do_chores(planner, &effort);
     pace_spend(pace, (CHORE_EFFORT - effort) / 2);
-    stream_review_reloads(planner);
+    effort = RELOAD_EFFORT;
+    stream_review_reloads(planner, &effort);
+    pace_spend(pace, RELOAD_EFFORT - effort);
     if (planner->phase == PHASE_IDLE && round_due(planner))
         begin_round(planner);
     int64_t allowed = effort = engine_planning_effort(planner->engine);
@@ -193,14 +196,15 @@ void stream_free(stream_planner *planner) {
     gpu_assets_free(&planner->assets);
 }
 
-uint64_t stream_open(stream_planner *planner, const char *path, const berth_scene_desc *desc) {
+uint64_t stream_open(stream_planner *planner, const char *path, const berth_scene_desc *desc,
+                     gpu_asset *present) {
     berth_scene_desc plain = *desc;
     plain.compress = engine_compress(planner->engine, desc->compress);
     instance *instance = instance_create(planner->engine->host, path, &plain);
     if (!instance)
         return 0;
     if (world_add(&planner->world, instance) &&
-        opening_start(instance, &planner->assets, planner->files))
+        opening_start(instance, &planner->assets, planner->files, present))
         return instance->plot.handle;
     stream_close(planner, instance);
     return 0;
@@ -233,5 +237,7 @@ bool stream_edit(stream_planner *planner, instance *instance, const node_edit *e
     if (editing >= EDITING_GREW)
         world_moved(&planner->world, instance);
     planner->outdated |= editing != EDITING_SAME;
+    if (instance->successor && editing != EDITING_SAME)
+        stream_pass_on_edit(planner, instance, edits_get(instance->edits, edit->node));
     return editing != EDITING_NO_MEMORY;
 }

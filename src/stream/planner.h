@@ -41,8 +41,9 @@ void stream_init(stream_planner *planner, engine *engine, berth_files *files);
 void stream_close_all(stream_planner *planner);
 void stream_free(stream_planner *planner);
 
-// The handle, or 0 if memory ran out.
-uint64_t stream_open(stream_planner *planner, const char *path, const berth_scene_desc *desc);
+// The handle, or 0 if memory ran out. `present` is as for opening_start.
+uint64_t stream_open(stream_planner *planner, const char *path, const berth_scene_desc *desc,
+                     gpu_asset *present);
 void stream_close(stream_planner *planner, instance *instance);
 placing stream_place(stream_planner *planner, instance *instance, const berth_transform *copies,
                      uint32_t count);
@@ -61,7 +62,10 @@ bool stream_settled(const stream_planner *planner);
 
 // Opens the scene's path again with `desc`. False if memory ran out.
 bool stream_reload(stream_planner *planner, instance *scene, const berth_scene_desc *desc);
-void stream_review_reloads(stream_planner *planner);
+void stream_review_reloads(stream_planner *planner, int64_t *effort);
+
+// Gives the successor, if it is open, an edit that the scene has just had.
+void stream_pass_on_edit(stream_planner *planner, instance *scene, node_edit edit);
 
 // status.c
 

@@ -86,12 +86,9 @@ static int want_buffers(gpu_asset *asset, uint32_t index, uint32_t round) {
     return BUFFER_EFFORT * (int)mesh->buffer_count + (mesh->housing ? LADDER_EFFORT : 0);
 }
 
-static int want_textures(const gpu_asset *asset, uint32_t mesh, uint32_t round) {
-    const sighting *sighting = &asset->sightings.of[mesh];
+static int want_material(const gpu_asset *asset, const sighting *sighting,
+                         const berth_material *material, uint32_t round) {
     const view_of_mesh *view = &sighting->held;
-    if (!view->eager_textures && (view->sight < SIGHT_EAGER || !(view->detail > 0)))
-        return 0;
-    const berth_material *material = model_material(asset->model, mesh);
     int effort = 0;
     for (uint32_t i = 0; i < material->binding_count; i++) {
         const berth_binding *binding = &material->bindings[i];
@@ -112,6 +109,21 @@ static int want_textures(const gpu_asset *asset, uint32_t mesh, uint32_t round) 
         else
             texture_raise(texture, need);
     }
+    return effort;
+}
+
+static int want_textures(const gpu_asset *asset, uint32_t mesh, uint32_t round) {
+    const sighting *sighting = &asset->sightings.of[mesh];
+    const view_of_mesh *view = &sighting->held;
+    if (!view->eager_textures && (view->sight < SIGHT_EAGER || !(view->detail > 0)))
+        return 0;
+    int effort = wardrobe_plain_is_worn(&asset->wardrobe)
+                     ? want_material(asset, sighting, model_material(asset->model, mesh), round)
+                     : 0;
+    LIST_FOR_EACH (node, &asset->wardrobe.worn)
+        effort += want_material(
+            asset, sighting, outfit_material(asset->model, CONTAINER_OF(node, outfit, node), mesh),
+            round);
     return effort;
 }
 

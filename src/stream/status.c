@@ -16,6 +16,22 @@ static bool beyond_unload_radius(const stream_planner *planner, const instance *
            (!instance->plot.near_round || instance->plot.near_round < planner->last_round);
 }
 
+static bool is_shown(const stream_planner *planner, const instance *instance) {
+    return instance->copy_count && !beyond_unload_radius(planner, instance);
+}
+
+static void refresh(const instance *instance) {
+    gpu_asset *asset = instance->asset;
+    gpu_asset_refresh(asset);
+    if (instance->terms.outfit)
+        outfit_refresh(instance->terms.outfit, &asset->draws, asset->owner->textures.changes);
+}
+
+static uint32_t texture_count(const instance *instance) {
+    const outfit *outfit = instance->terms.outfit;
+    return outfit ? outfit->texture_count : (uint32_t)instance->asset->model->asset->textures.count;
+}
+
 static float share(uint64_t part, uint64_t whole) {
     return whole ? (float)((double)part / (double)whole) : 1;
 }
@@ -43,7 +59,7 @@ static uint32_t absent_meshes(const stream_planner *planner, const instance *ins
 static float progress_of(const stream_planner *planner, const instance *instance) {
     const gpu_asset *asset = instance->asset;
     bool streams = (!instance->terms.eager_geometry && asset->model->mesh_count) ||
-                   (!instance->terms.eager_textures && asset->model->texture_count);
+                   (!instance->terms.eager_textures && texture_count(instance));
     if (!surveyed(planner, instance) || (streams && !planner->assets.viewed))
         return 0;
     bool final = !asset->coming_bytes && !asset->unfinished && !asset->busy &&
@@ -64,19 +80,21 @@ berth_scene_status stream_status(const stream_planner *planner, const instance *
     if (instance->state != BERTH_SCENE_OPEN)
         return status;
     const gpu_asset *asset = instance->asset;
-    if (stream_draws(planner, instance).count) {
+    const outfit *outfit = instance->terms.outfit;
+    refresh(instance);
+    if (is_shown(planner, instance)) {
         status.resident_meshes = asset->draws.count + asset->page_draws.rootless;
         status.reduced_meshes = asset->draws.reduced + asset->page_draws.rootless;
         status.worst_error_pixels =
-            MAX(draws_worst_pixels(&asset->draws), asset->page_draws.worst_pixels);
+            MAX(draws_worst_pixels(&asset->draws), asset->page_draws.list.worst_pixels);
     }
     status.absent_meshes = absent_meshes(planner, instance);
     status.error = asset->failures ? &asset->error : NULL;
     status.content = instance_content(instance);
     status.bounds = asset->model->bounds;
     status.meshes = asset->model->mesh_count;
-    status.textures = asset->model->texture_count;
-    status.resident_textures = asset->draws.resident_textures;
+    status.textures = texture_count(instance);
+    status.resident_textures = outfit ? outfit->resident_textures : asset->draws.resident_textures;
     status.failures = asset->failures;
     status.coverage = coverage_of(planner, instance);
     status.progress = progress_of(planner, instance);
@@ -86,16 +104,20 @@ berth_scene_status stream_status(const stream_planner *planner, const instance *
 berth_draws stream_draws(const stream_planner *planner, const instance *instance) {
     if (!instance || instance->state != BERTH_SCENE_OPEN)
         return (berth_draws){.transform = TRANSFORM_IDENTITY};
-    gpu_asset_refresh(instance->asset);
+    refresh(instance);
     const draw_list *list = &instance->asset->draws;
-    bool hidden = !instance->copy_count || beyond_unload_radius(planner, instance);
-    const page_draws *paged = &instance->asset->page_draws;
+    own_draws *own = instance_own_draws(instance);
+    if (own) {
+        own_draws_follow(own, list, &(int64_t){INT64_MAX});
+        page_draws_refresh_own(&instance->asset->page_draws, list, own);
+    }
+    const page_list *paged = own ? &own->pages : &instance->asset->page_draws.list;
+    const berth_draw *whole = own ? own->draws : list->draws;
     size_t count = paged->in_use ? paged->draws.count : list->count;
-    const berth_draw *whole = instance->edits ? edits_draws(instance->edits, list) : list->draws;
     return (berth_draws){paged->in_use ? paged->draws.items : whole,
-                         hidden ? 0 : count,
-                         list->textures,
-                         list->model->texture_count,
+                         is_shown(planner, instance) ? count : 0,
+                         instance->terms.outfit ? instance->terms.outfit->statuses : list->textures,
+                         texture_count(instance),
                          instance->copies[0],
                          instance->copies,
                          instance->copy_count};

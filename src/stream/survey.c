@@ -133,7 +133,8 @@ static float area_of(const camera *camera, float pixels) {
     return MIN(pixels * pixels, camera->screen_area);
 }
 
-static void note_item(pass *pass, const focus *focus, const lens *lens, const tree_item *item) {
+static void note_item(pass *pass, const focus *focus, const lens *lens, const tree_item *item,
+                      const berth_transform *edited) {
     instance *instance = focus->instance;
     const camera *camera = lens->camera;
     float radius = item->largest_radius * lens->stretch;
@@ -167,7 +168,7 @@ static void note_item(pass *pass, const focus *focus, const lens *lens, const tr
                                     ? NULL
                                     : instance->asset->ladder_of[item->id];
     if (ladder && ladder->built && ladder->built->paging && view.sight >= SIGHT_AROUND)
-        paging_note(ladder->built->paging, pass->survey->round, lens, pixels);
+        paging_note(ladder->built->paging, pass->survey->round, lens, pixels, edited);
     bool shown = view.sight == SIGHT_SEEN && look.outside <= 0;
     world_note_sight(pass->survey->world, instance, shown);
     pass->effort -= sighting_note(pass->survey->sightings, instance->asset, item->id,
@@ -186,7 +187,7 @@ static void note_leaf(pass *pass, const focus *focus, const tree_node *leaf) {
             continue;
         for (uint32_t i = 0; i < leaf->count; i++)
             if (!edits || !edits_replace(edits, leaf->first + i))
-                note_item(pass, focus, lens, &items[i]);
+                note_item(pass, focus, lens, &items[i], NULL);
         pass->effort -= ITEM_EFFORT * (int64_t)leaf->count;
     }
 }
@@ -262,7 +263,7 @@ static void walk_strays(pass *pass, const focus *focus) {
     for (; focus && walk->at.node < walk->end && pass->effort > 0; walk->at.node++) {
         const stray *stray = &focus->instance->edits->strays.items[walk->at.node];
         for (uint32_t i = 0; stray->visible && i < pass->camera_count; i++)
-            note_item(pass, focus, &focus->lenses[i], &stray->item);
+            note_item(pass, focus, &focus->lenses[i], &stray->item, &stray->placement);
         pass->effort -= 1 + ITEM_EFFORT * (int64_t)pass->camera_count;
     }
 }

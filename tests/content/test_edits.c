@@ -209,27 +209,76 @@ static void a_half_written_file_leaves_what_was_there(void **state) {
     }
 }
 
-static void a_variant_is_switched_under_the_same_handle(void **state) {
-    (void)state;
+enum {
+    CROWD = 3000,
+    CROWD_MESHES = 300
+};
+
+// In a row along X under one root, which is the last node. Every other one has mesh 0.
+static void write_crowd(uint32_t side) {
     glb *glb = glb_create();
-    glb_add(glb, "materials", "{\"name\":\"Oak\"}");
-    glb_add(glb, "materials", "{\"name\":\"Steel\"}");
-    glb_add(glb, "accessors", "{\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"}");
-    glb_add(glb, "meshes",
-            "{\"primitives\":[{\"attributes\":{\"POSITION\":0},\"material\":0,\"extensions\":{"
-            "\"KHR_materials_variants\":{\"mappings\":[{\"material\":1,\"variants\":[0]}]}}}]}");
-    glb_member(glb,
-               "\"extensions\":{\"KHR_materials_variants\":{\"variants\":[{\"name\":\"new\"}]}}");
-    glb_write(glb, "chair.glb");
-    rig *rig = rig_on_disk();
-    berth_scene scene = berth_scene_open(rig->context, "chair.glb", &preloaded);
-    settle(rig, scene);
-    for (size_t count = 2; count--;) {
-        require(
-            berth_scene_set_variants(rig->context, scene, &(berth_variant){.name = "new"}, count));
-        reload(rig, scene);
-        assert_string_equal(find_draw(rig, scene, 0)->material->name, count ? "Steel" : "Oak");
+    static char children[CROWD * 6];
+    for (uint32_t mesh = 0; mesh < CROWD_MESHES; mesh++)
+        glb_grid(glb, side, GLB_NONE);
+    for (uint32_t n = 0, length = 0; n < CROWD; n++) {
+        glb_add(glb, "nodes", "{\"mesh\":%u,\"translation\":[%u,0,0]}", n % 2 * (n / 10), n);
+        length += (uint32_t)snprintf(children + length, 7, n ? ",%u" : "%u", n);
     }
+    glb_root(glb, glb_add(glb, "nodes", "{\"children\":[%s]}", children));
+    glb_write(glb, "crowd.glb");
+}
+
+// Each resident mesh is drawn once, with each of its nodes at its height.
+static void compare_crowds(rig *rig, berth_scene edited, const float *heights) {
+    rig_check_scene(rig, edited);
+    berth_draws draws = berth_scene_draws(rig->context, edited);
+    bool drawn[CROWD_MESHES] = {0};
+    for (const berth_draw *draw = draws.draws; draw < draws.draws + draws.count; draw++) {
+        require(!drawn[draw->mesh] && (!draw->mesh || draw->placement_count == 5));
+        drawn[draw->mesh] = true;
+        for (uint32_t i = 0; i < draw->placement_count; i++)
+            require(draw->placements[i].m[1][3] == heights[draw->nodes[i]] + heights[CROWD]);
+    }
+}
+
+static void lift(rig *rig, berth_scene scene, float *heights, uint32_t node, float height) {
+    berth_transform local = moved_to((float)(node % CROWD), 0);
+    local.m[1][3] = heights[node] = height;
+    require(berth_scene_move_node(rig->context, scene, node, &local));
+}
+
+// Its edits are too many to reach the successor in one update, and more come meanwhile.
+static void a_large_scene_keeps_its_edits_while_it_streams_and_reloads(void **state) {
+    (void)state;
+    static float heights[CROWD + 1];
+    rng rng = {3};
+    write_crowd(2);
+    rig *rig = rig_on_disk();
+    berth_scene_desc desc = with_nodes;
+    desc.unload_radius = 200;
+    berth_scene scene = berth_scene_open(rig->context, "crowd.glb", &desc);
+    look(rig, view_from(0, 9, -1));
+    settle(rig, scene);
+    lift(rig, scene, heights, CROWD, 1);
+    for (uint32_t n = 0; n < CROWD; n += 3)
+        lift(rig, scene, heights, n, 2);
+    uint32_t reloading = 0;
+    for (uint32_t frame = 0; frame < 150; frame++) {
+        if (frame == 40) {
+            write_crowd(3);
+            require(berth_scene_reload(rig->context, scene));
+        }
+        look(rig, view_from((float)frame * 15, 9, -1));
+        lift(rig, scene, heights, frame == 46 ? CROWD : rng_below(&rng, CROWD), (float)(frame % 4));
+        rig_frame(rig);
+        // A host that skips frames finds the list as right as one that does not.
+        if (frame < 10 || frame > 30)
+            compare_crowds(rig, scene, heights);
+        reloading += berth_scene_query(rig->context, scene).reloading;
+    }
+    assert_in_range(reloading, 10, 100);
+    require(settle(rig, scene).resident_meshes > 10 && rig_stats(rig).evictions > 100);
+    assert_int_equal(find_draw(rig, scene, 0)->vertex_count, 9);
     rig_destroy(rig);
 }
 
@@ -271,7 +320,7 @@ int main(void) {
         cmocka_unit_test(streaming_follows_edits),
         cmocka_unit_test(a_reload_keeps_the_handle_the_place_and_the_edits),
         cmocka_unit_test(a_half_written_file_leaves_what_was_there),
-        cmocka_unit_test(a_variant_is_switched_under_the_same_handle),
+        cmocka_unit_test(a_large_scene_keeps_its_edits_while_it_streams_and_reloads),
         cmocka_unit_test(a_texture_is_reloaded_without_a_gap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -301,6 +301,44 @@ static void a_far_placement_is_drawn_coarser(void **state) {
     finish(&game);
 }
 
+static bool is_absent(game *self, uint32_t mesh, float x) {
+    shape surface = drawn(self, mesh, x);
+    shape_free(&surface);
+    return !surface.index_count;
+}
+
+// The mesh is at 0, -2000 and -4000 in its file, and one is moved to 500.
+static void pages_follow_edits_of_nodes(void **state) {
+    (void)state;
+    game game;
+    const char *path = write_sharers(360, false, 1, 3, -2000);
+    start(&game, (berth_desc){.gpu_budget = 1700 * KIB}, path, BERTH_DETAIL_PAGES);
+    berth_scene_close(game.context, game.scene);
+    berth_scene_desc desc = {.detail = BERTH_DETAIL_PAGES, .nodes = true};
+    game.scene = berth_scene_open(game.context, path, &desc);
+    look_from(&game, 4.6F, 0.1F, 0);
+    settle(&game);
+    float near_side = error_at(&game, 3.7F), far_side = error_at(&game, -3.7F);
+    berth_set_views(game.context, &(berth_view){{504.6F, 0.1F, 0}, {-1, 0, 0}, .up = {0, 0, 1}}, 1);
+    settle(&game);
+
+    berth_transform near = {{{1, 0, 0, 500}, {0, 1}, {0, 0, 1}}};
+    require(berth_scene_move_node(game.context, game.scene, 1, &near));
+    require(drawn_triangles(&game, 0, 500) && is_absent(&game, 0, -2000));
+    settle(&game);
+    require_all_there(&game);
+    require(error_at(&game, 3.7F) == near_side && error_at(&game, -3.7F) == far_side &&
+            near_side < far_side);
+    require(drawn_triangles(&game, 0, 500) > drawn_triangles(&game, 0, -4000));
+
+    near.m[0][3] = 499;
+    require(berth_scene_move_node(game.context, game.scene, 1, &near));
+    require(drawn_triangles(&game, 0, 499) && is_absent(&game, 0, 500));
+    require(berth_scene_hide_node(game.context, game.scene, 2, true));
+    require(drawn_triangles(&game, 0, 0) && is_absent(&game, 0, -4000));
+    finish(&game);
+}
+
 static void a_16_bit_target_gets_a_large_mesh(void **state) {
     (void)state;
     shape torus = shape_torus(330, 200, 1);
@@ -404,6 +442,7 @@ int main(void) {
         cmocka_unit_test(a_large_mesh_has_a_stand_in_and_then_is_one_coarser_draw),
         cmocka_unit_test(pages_follow_the_camera_without_a_crack),
         cmocka_unit_test(a_far_placement_is_drawn_coarser),
+        cmocka_unit_test(pages_follow_edits_of_nodes),
         cmocka_unit_test(a_16_bit_target_gets_a_large_mesh),
         cmocka_unit_test(meshes_that_share_arrays_all_stay),
         cmocka_unit_test(a_host_may_ask_for_exact_meshes_only),

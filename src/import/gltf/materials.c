@@ -1,4 +1,5 @@
 // From materials, textures and images to the asset's.
+#include "asset/variants.h"
 #include "base/arith.h"
 #include "import/gltf/data.h"
 #include "import/gltf/gloss.h"
@@ -294,6 +295,36 @@ static bool add_material(gltf *document, gltf_material *material, berth_error *e
     return asset_add_material(document->asset, values, error) != ASSET_NONE;
 }
 
+// For the other variants. They are added to the asset as if they were shown, and taken out again.
+static bool add_hidden_materials(gltf *document, berth_error *error) {
+    asset *asset = document->asset;
+    asset_variants *variants = asset->variants;
+    size_t own_count = asset->textures.count;
+    asset_texture *own = arena_alloc(&document->passing, own_count * sizeof *own);
+    if (!own || !array_reserve(asset->host, &variants->materials, asset->materials.count))
+        return fail_memory(error);
+    for (size_t i = 0; i < own_count; i++)
+        own[i] = asset->textures.items[i];
+    for (size_t i = 0; i < document->materials.count; i++) {
+        gltf_material *material = &document->materials.items[i];
+        bool hidden = material->hidden && !material->shown;
+        material->shown = true;
+        material->values.binding_count = 0;
+        if (hidden && !add_material(document, material, error))
+            return false;
+        variants->materials.items[variants->materials.count++] =
+            asset->materials.items[hidden ? --asset->materials.count : i];
+    }
+    for (size_t i = 0; i < asset->textures.count; i++) {
+        if (!array_push(asset->host, &variants->textures, asset->textures.items[i]))
+            return fail_memory(error);
+        if (i < own_count)
+            asset->textures.items[i] = own[i];
+    }
+    asset->textures.count = own_count;
+    return true;
+}
+
 // Fallbacks and other images that nothing loads are among the asset's files all the same.
 static bool count_unused_images(gltf *document, berth_error *error) {
     for (size_t i = 0; i < document->images.count; i++) {
@@ -322,5 +353,6 @@ bool gltf_add_materials(gltf *document, berth_error *error) {
     for (size_t i = 0; i < document->materials.count; i++)
         if (!add_material(document, &document->materials.items[i], error))
             return false;
-    return count_unused_images(document, error);
+    return (!document->asset->variants || add_hidden_materials(document, error)) &&
+           count_unused_images(document, error);
 }

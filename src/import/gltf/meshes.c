@@ -1,5 +1,6 @@
 // From primitives and accessors to the asset's meshes and arrays.
 #include "asset/elements.h"
+#include "asset/variants.h"
 #include "base/arith.h"
 #include "base/space.h"
 #include "import/gltf/data.h"
@@ -388,25 +389,52 @@ static bool add_all(mesh_builder *builder) {
 static bool choose_variant(mesh_builder *builder) {
     const gltf *document = builder->document;
     const asset_options *options = &builder->asset->options;
-    for (size_t i = 0; i < options->variant_count; i++) {
-        for (uint32_t v = 0; v < document->variants.count; v++) {
-            const char *wanted = options->variants[i].name;
-            if (wanted && !strcmp(wanted, document->variants.items[v])) {
-                builder->variant = v;
-                return true;
-            }
-        }
-    }
-    return !options->variant_count || !document->variants.count ||
+    builder->variant = variant_named(document->variants.items, document->variants.count,
+                                     options->variants, options->variant_count);
+    return builder->variant != ASSET_NONE || !options->variant_count || !document->variants.count ||
            asset_warn(builder->asset, BERTH_ACCURACY_EXACT,
                       "there is no variant '%s'; the default materials are used",
                       OR_DEFAULT(options->variants[0].name, ""));
 }
 
+static bool keep_mappings(const gltf *document, asset_variants *variants, uint32_t mesh) {
+    const gltf_primitive *primitive =
+        &document->primitives.items[document->asset->meshes.items[mesh].origin];
+    bool kept = !primitive->mappings.count ||
+                array_push(document->host, &variants->mappings,
+                           (variant_mapping){mesh, ASSET_NONE, primitive->material});
+    for (uint32_t i = 0; kept && i < primitive->mappings.count; i++) {
+        const gltf_mapping *mapping = &document->mappings.items[primitive->mappings.first + i];
+        for (uint32_t v = 0; kept && v < mapping->variants.count; v++)
+            kept = array_push(
+                document->host, &variants->mappings,
+                (variant_mapping){mesh, document->numbers.items[mapping->variants.first + v],
+                                  mapping->material});
+    }
+    return kept;
+}
+
+static bool keep_variants(const mesh_builder *builder) {
+    const gltf *document = builder->document;
+    asset *asset = builder->asset;
+    if (asset->options.depth != ASSET_PLACED || !document->variants.count)
+        return true;
+    if (!mem_table(asset->host, asset->variants, 1))
+        return false;
+    asset->variants->chosen = builder->variant;
+    bool kept = true;
+    for (size_t v = 0; kept && v < document->variants.count; v++)
+        kept = array_push(asset->host, &asset->variants->names, document->variants.items[v]);
+    for (uint32_t mesh = 0; kept && mesh < asset->meshes.count; mesh++)
+        kept = keep_mappings(document, asset->variants, mesh);
+    return kept;
+}
+
 bool gltf_add_meshes(gltf *document, berth_error *error) {
     mesh_builder builder = {
         .document = document, .asset = document->asset, .variant = ASSET_NONE, .error = error};
-    bool added = choose_variant(&builder) && add_all(&builder);
+    bool added = choose_variant(&builder) && add_all(&builder) &&
+                 (keep_variants(&builder) || fail_memory(error));
     mem_free(document->host, builder.arrays);
     map_free(document->host, &builder.draco_twins);
     return added;
