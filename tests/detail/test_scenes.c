@@ -329,7 +329,9 @@ static void pages_follow_edits_of_nodes(void **state) {
     require_all_there(&game);
     require(error_at(&game, 3.7F) == near_side && error_at(&game, -3.7F) == far_side &&
             near_side < far_side);
-    require(drawn_triangles(&game, 0, 500) > drawn_triangles(&game, 0, -4000));
+    berth_set_views(game.context, &(berth_view){{507, 0, 0}, {-1, 0, 0}, .up = {0, 0, 1}}, 1);
+    settle(&game);
+    require(drawn_triangles(&game, 0, 500) > 3 * drawn_triangles(&game, 0, -4000));
 
     near.m[0][3] = 499;
     require(berth_scene_move_node(game.context, game.scene, 1, &near));
