@@ -18,6 +18,7 @@ typedef struct array_reader {
     bool (*read)(struct array_reader *self, const asset_array *array, uint32_t first,
                  uint32_t count, void *out, berth_error *error);
     void (*destroy)(struct array_reader *self);
+    bool reads_ahead; // set it for many small arrays; what that takes is in no estimate
 } array_reader;
 
 // Errors give the cause alone: the caller adds the asset's name.

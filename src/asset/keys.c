@@ -3,6 +3,7 @@
 #include "base/arith.h"
 
 #include <float.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct key_reader {
@@ -16,7 +17,13 @@ typedef struct key_reader {
 } key_reader;
 
 static bool check_keys(const key_reader *self, const float *numbers, size_t count, bool times) {
-    for (size_t i = 0; i < count; i++) {
+    // Without branches first, since nearly all keys are sound.
+    int sound = 1;
+    for (size_t i = 0; i < count; i++)
+        sound &= fabsf(numbers[i]) <= FLT_MAX;
+    for (size_t i = 1; times && i < count; i++)
+        sound &= numbers[i] >= numbers[i - 1];
+    for (size_t i = 0; !sound && i < count; i++) {
         if (!(numbers[i] >= -FLT_MAX && numbers[i] <= FLT_MAX))
             return fail(self->error, BERTH_ERROR_CORRUPT, "clip '%s' has a key that is not finite",
                         self->clip);
@@ -26,6 +33,21 @@ static bool check_keys(const key_reader *self, const float *numbers, size_t coun
                         (double)numbers[i], (double)numbers[i - 1]);
     }
     return true;
+}
+
+static float *read_floats(const key_reader *self, const asset_array *array) {
+    if (array->component == BERTH_COMPONENT_F32) {
+        float *floats =
+            readout_alloc(self->out, array->count, asset_array_stride(array), self->error);
+        return floats &&
+                       self->arrays->read(self->arrays, array, 0, array->count, floats, self->error)
+                   ? floats
+                   : NULL;
+    }
+    void *stored = readout_stored(self->asset, self->arrays, array, self->error);
+    float *floats = readout_floats(self->out, array, stored, self->error);
+    mem_free(self->asset->host, stored);
+    return floats;
 }
 
 // Channels often share their times.
@@ -44,9 +66,7 @@ static bool read_once(key_reader *self, const asset_array *array, bool times,
                     "clip '%s' would be over %u times as large as its files", self->clip,
                     host->limits.decompression_ratio);
     self->bytes_left -= count * sizeof(float);
-    void *stored = readout_stored(self->asset, self->arrays, array, self->error);
-    *numbers = known->pointer = readout_floats(self->out, array, stored, self->error);
-    mem_free(host, stored);
+    *numbers = known->pointer = read_floats(self, array);
     return *numbers && check_keys(self, *numbers, (size_t)count, times);
 }
 
@@ -76,6 +96,7 @@ static bool fill_keys(readout *out, const asset *asset, uint32_t index, berth_er
                        .error = error};
     if (!self.arrays)
         return false;
+    self.arrays->reads_ahead = true;
     bool read = true;
     for (uint32_t i = 0; read && i < clip->channel_count; i++)
         read =

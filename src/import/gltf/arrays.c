@@ -239,6 +239,7 @@ static void patch(accessor_reader *self, size_t first, size_t count) {
 static bool read_array(array_reader *base, const asset_array *array, uint32_t first, uint32_t count,
                        void *out, berth_error *error) {
     accessor_reader *self = (accessor_reader *)base;
+    self->input.reads_ahead = base->reads_ahead;
     if (first == 0 && !enter_array(self, array, error))
         return false;
     size_t longest = PIECE_BYTES / MAX(self->in_stride, self->out_stride);

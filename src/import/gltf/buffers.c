@@ -152,7 +152,52 @@ bool gltf_find_buffers(gltf *document, uint64_t bin_offset, uint64_t bin_size, b
     return true;
 }
 
+// Writers put each kind of key in a view of its own, so several places are read by turns.
+enum {
+    STRETCHES = 4,
+    STRETCH_BYTES = 16 << 10
+};
+
+typedef struct stretch {
+    uint64_t start, end;
+    uint8_t *bytes;
+} stretch;
+
+typedef struct gltf_lookahead {
+    stretch stretches[STRETCHES]; // the latest used first
+    uint8_t bytes[STRETCHES][STRETCH_BYTES];
+} gltf_lookahead;
+
+static bool read_ahead(gltf_input *input, uint64_t start, void *out, size_t size,
+                       berth_error *error) {
+    if (!input->ahead) {
+        input->ahead = mem_alloc(input->document->host, sizeof *input->ahead);
+        if (!input->ahead)
+            return fail_memory(error);
+        for (size_t i = 0; i < STRETCHES; i++)
+            input->ahead->stretches[i] = (stretch){.bytes = input->ahead->bytes[i]};
+    }
+    stretch *all = input->ahead->stretches, *at = all;
+    while (at < all + STRETCHES - 1 && (start < at->start || start + size > at->end))
+        at++;
+    if (start < at->start || start + size > at->end) {
+        uint64_t end = MAX(MIN(start + STRETCH_BYTES, source_size(input->source)), start + size);
+        at->start = at->end = start;
+        if (!reader_read(input->reader, start, at->bytes, (size_t)(end - start), error))
+            return false;
+        at->end = end;
+    }
+    stretch used = *at;
+    for (; at > all; at--)
+        *at = at[-1];
+    *all = used;
+    memcpy(out, used.bytes + (start - used.start), size);
+    return true;
+}
+
 void gltf_close_input(gltf_input *input) {
+    mem_free(input->document->host, input->ahead);
+    input->ahead = NULL;
     reader_close(input->reader);
     input->reader = NULL;
 }
@@ -167,8 +212,10 @@ bool gltf_read_span(gltf_input *input, const gltf_span *span, uint64_t offset, v
         input->source = buffer->source;
         input->reader = reader_open(buffer->source, error);
     }
-    if (input->reader &&
-        reader_read(input->reader, buffer->start + span->offset + offset, out, size, error))
+    uint64_t start = buffer->start + span->offset + offset;
+    if (input->reader && (input->reads_ahead && size <= STRETCH_BYTES / 2
+                              ? read_ahead(input, start, out, size, error)
+                              : reader_read(input->reader, start, out, size, error)))
         return true;
     error_name(error, source_name(buffer->source));
     return false;

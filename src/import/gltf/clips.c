@@ -68,7 +68,8 @@ static bool add_channel(gltf *document, const gltf_animation *animation, uint32_
                         berth_clip *clip, berth_error *error) {
     asset *asset = document->asset;
     content_channel channel;
-    berth_error cause = {0};
+    berth_error cause;
+    cause.code = BERTH_OK; // clearing its message too would take longer than all the rest
     if (describe_channel(document, animation,
                          &document->channels.items[animation->channels.first + index], &channel,
                          &cause)) {

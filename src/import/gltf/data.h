@@ -39,6 +39,8 @@ typedef struct gltf_input {
     gltf *document;
     source *source;
     reader *reader;
+    bool reads_ahead;
+    struct gltf_lookahead *ahead;
 } gltf_input;
 
 bool gltf_read_span(gltf_input *input, const gltf_span *span, uint64_t offset, void *out,
