@@ -1,9 +1,10 @@
-// What moving nodes adds to a frame, and what reading nodes and clips takes, in CPU time.
+// What moving nodes adds to a frame, and what the rarer steps of edits take, in CPU time.
 #include "made_inputs.h"
 #include "support/bench.h"
 
 #include <berth/berth.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -40,6 +41,22 @@ static double frame_ms(berth_context *context, berth_scene scene, uint32_t moved
     return times[FRAMES / 2];
 }
 
+static double reload_ms(berth_context *context, berth_scene scene, uint32_t meshes) {
+    mount_town(context, (town){SIDE, meshes, .vertices = 54}, 16);
+    berth_scene_reload(context, scene);
+    double longest = 0;
+    for (; !berth_settled(context); berth_wait(context, 1)) {
+        double start = bench_thread_ms();
+        berth_update(context);
+        berth_scene_draws(context, scene);
+        longest = fmax(longest, bench_thread_ms() - start);
+        berth_null_sync(context);
+    }
+    if (berth_scene_query(context, scene).reloads != 1)
+        bench_fail("the town was not reloaded");
+    return longest;
+}
+
 static void move_nodes(uint32_t meshes) {
     berth_context *context =
         berth_create(&(berth_desc){.gpu_budget = 256 * BERTH_MIB, .threads = 1}, NULL);
@@ -57,27 +74,18 @@ static void move_nodes(uint32_t meshes) {
     double still = frame_ms(context, scene, 0);
     char work[96];
     snprintf(work, sizeof work, "Moving 1,000 of 100,000 nodes, of %u meshes, adds", meshes);
+    double start = bench_thread_ms();
+    berth_scene_hide_node(context, scene, 1, true);
+    berth_scene_draws(context, scene);
+    double first_ms = bench_thread_ms() - start;
     bench_row(work, frame_ms(context, scene, MOVED) - still, AT_MOST, 0.5, " ms");
+    bench_row("Its first edit, with the draw list", first_ms, AT_MOST, 0.5, " ms");
+    bench_row("Its longest update while it is reloaded with those edits",
+              reload_ms(context, scene, meshes), AT_MOST, 2, " ms");
     berth_destroy(context);
 }
 
-static void read_content(void *path) {
-    berth_error error;
-    berth_content *content = berth_content_open(NULL, path, NULL, &error);
-    if (!content)
-        bench_fail("%s", error.message);
-    for (uint32_t clip = 0; clip < content->clip_count; clip++)
-        berth_keys_free(berth_read_keys(content, clip, NULL));
-    berth_content_close(content);
-}
-
-// With files, it times those instead.
-int main(int count, char **paths) {
-    for (int i = 1; i < count; i++) {
-        contender reading = {read_content, paths[i]};
-        bench_race(&reading, 1, 9, bench_thread_ms);
-        bench_note("%s: nodes and all keys in %.3f ms", paths[i], reading.best_ms);
-    }
-    for (uint32_t meshes = 100; count == 1 && meshes <= 10000; meshes *= 100)
+int main(void) {
+    for (uint32_t meshes = 100; meshes <= 10000; meshes *= 100)
         move_nodes(meshes);
 }
