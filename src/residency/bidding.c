@@ -93,18 +93,20 @@ static uint32_t rank_of_upgrade(const resource *resource, wish wish, uint32_t fr
 static uint32_t make_offers(const engine *engine, resource *resource, offer *offers) {
     bid *bid = &resource->bid;
     uint32_t finest = NO_RUNG, floor = 0, count = 0;
+    bool lent = false;
     bid->stops = bid->precedence = 0;
     LIST_FOR_EACH (node, &resource->claims) {
         wish wish = in_effect(engine, resource, CONTAINER_OF(node, claim, node)->wish);
         if (wish.tier) {
             finest = MIN(finest, wish.finest);
             floor = MAX(floor, wish.floor);
+            lent = wish.floor_is_lent;
             bid->precedence = MAX(bid->precedence, wish.precedence);
         }
     }
     uint8_t rungs[MOST_RUNGS];
     uint64_t below = 0;
-    for (uint32_t rung = floor + 1; rung-- > finest;) {
+    for (uint32_t rung = floor + !lent; rung-- > finest;) {
         if (rung != floor && rung != finest && passed_over(resource, rung))
             continue;
         bid->stops |= UINT64_C(1) << rung;
@@ -115,10 +117,10 @@ static uint32_t make_offers(const engine *engine, resource *resource, offer *off
     LIST_FOR_EACH (node, &resource->claims) {
         wish wish = in_effect(engine, resource, CONTAINER_OF(node, claim, node)->wish);
         for (uint32_t i = 0; wish.tier && i < count && rungs[i] >= wish.finest; i++) {
-            uint32_t rank =
-                !i || rungs[i] >= wish.floor
-                    ? rank_of(wish.tier, wish.priority)
-                    : rank_of_upgrade(resource, wish, rungs[i - 1], rungs[i], offers[i].bytes);
+            uint32_t rank = (!i && !lent) || rungs[i] >= wish.floor
+                                ? rank_of(wish.tier, wish.priority)
+                                : rank_of_upgrade(resource, wish, i ? rungs[i - 1] : floor,
+                                                  rungs[i], offers[i].bytes);
             offers[i].rank = MAX(offers[i].rank, rank);
         }
     }
@@ -273,7 +275,7 @@ void bid_change_ladder(engine *engine, resource *resource, resource_desc desc) {
 }
 
 bool resource_grant_is_final(const engine *engine, const resource *resource) {
-    tier floor = bid_tier(resource);
+    tier floor = MAX(bid_tier(resource), TIER_KEPT);
     return !list_linked(&resource->bid.ladder.news) &&
            engine_decided(engine, floor == TIER_FLOORS ? TIER_UPGRADES : floor);
 }

@@ -133,6 +133,11 @@ static inline bool engine_decided(const engine *engine, tier tier) {
     return engine->bidding.arbiter.undecided < tier;
 }
 
+// And whether every resource has heard of its own.
+static inline bool engine_grants_are_final(const engine *engine, tier tier) {
+    return engine_decided(engine, tier) && list_empty(&engine->bidding.arbiter.news);
+}
+
 // The room that the pins leave, as of the last dispatch.
 static inline uint64_t engine_unpinned_bytes(const engine *engine) {
     const arbiter *arbiter = &engine->bidding.arbiter;

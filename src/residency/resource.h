@@ -28,6 +28,7 @@ typedef struct wish {
     uint8_t tier, priority; // the rank of its floor
     uint8_t floor, finest;  // the coarsest rung that is of use, and the finest
     uint8_t precedence;
+    bool floor_is_lent; // another resource holds it, so only the rungs above are bid for
     // Ranks the rungs above the floor: the pixels that one unit of the recipe's error spans on
     // screen, times the area covered.
     float weight;

@@ -121,6 +121,8 @@ berth_draw draws_describe_coarse(const model *model, uint32_t mesh, coarse_draw 
         describe_array(asset, &(asset_attribute){.semantic = BERTH_SEMANTIC_INDEX}, &arrays[i],
                        coarse.slot, &attributes[i], &draw);
     }
+    for (i = 0; i < draw.attribute_count + (draw.indices != NULL); i++)
+        attributes[i].offset += coarse.offset;
     draw.error = coarse.error;
     return draw;
 }

@@ -18,6 +18,7 @@ typedef struct coarse_draw {
     uint32_t slot; // 0 if there is none
     detail_size size;
     float error;
+    uint32_t offset; // in its buffer
     bool granted;
     bool lagging; // a finer one was granted
 } coarse_draw;

@@ -50,6 +50,7 @@ void gpu_asset_destroy(gpu_asset *asset) {
     for (uint32_t i = 0; i < asset->ladder_count; i++)
         ladder_free(&asset->ladders[i]);
     mem_free(host, asset->ladders);
+    mem_free(host, asset->bundles);
     mem_free(host, (void *)asset->ladder_of);
     edits_free(asset->spare_edits);
     wardrobe_free(&asset->wardrobe);
@@ -524,9 +525,12 @@ static chore_result restate(gpu_asset *asset, int64_t *effort) {
     return CHORE_DONE;
 }
 
-// Its meshes' ladders go before their buffers.
+// Bundles go before the ladders that they draw on, and those before their buffers.
 static chore_result leave(gpu_asset *asset, int64_t *effort) {
     const model *model = asset->model;
+    for (; asset->bundle_count; bundle_leave(&asset->bundles[--asset->bundle_count]))
+        if ((*effort -= LEAVE_EFFORT) < 0)
+            return CHORE_PAUSED;
     uint32_t first_buffer = model->mesh_count, first_texture = first_buffer + asset->buffer_count;
     for (; asset->cursor < first_texture + model->texture_count; asset->cursor++) {
         if ((*effort -= asset->cursor < first_buffer ? SUM_EFFORT : LEAVE_EFFORT) < 0)
@@ -625,7 +629,7 @@ gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key) {
     list_init(&made->waiting);
     list_init(&made->page_draws.pagings);
     bool complete = draws_init(&made->draws, model) && create_buffers(made) &&
-                    wardrobe_init(&made->wardrobe, model) &&
+                    bundles_create(made) && wardrobe_init(&made->wardrobe, model) &&
                     edits_stock(&made->spare_edits, model) &&
                     mem_table(host, made->uses, model->texture_count) &&
                     asset_sightings_init(&made->sightings, host, model->mesh_count);
@@ -647,6 +651,7 @@ void gpu_assets_init(gpu_assets *assets, engine *engine) {
     list_init(&assets->keeping);
     builds_init(&assets->builds, engine);
     list_init(&assets->untended);
+    list_init(&assets->untended_bundles);
     list_init(&assets->pagings);
 }
 

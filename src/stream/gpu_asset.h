@@ -62,8 +62,9 @@ struct gpu_asset {
     struct gpu_assets *owner;
     model *model;
     gpu_buffer *buffers; // the model's, and then the spares
-    uint32_t buffer_count, ladder_count;
+    uint32_t buffer_count, ladder_count, bundle_count;
     mesh_ladder *ladders, **ladder_of; // the second by mesh
+    bundle *bundles;
     texture_use *uses;
     asset_sightings sightings;
     draw_list draws;
@@ -80,7 +81,7 @@ struct gpu_asset {
     uint64_t shared_eager_bytes; // of those
     uint32_t cursor;             // of restating or leaving
     uint32_t restated_terms;
-    uint32_t unreleased; // buffers and pages that a claim or a load still uses, and builds
+    uint32_t unreleased; // buffers, pages and bundles that a claim or a load still uses, and builds
     task trimming;
 
     // Counts of its instances. The pairs are of those that are not bounded, and of all.
@@ -91,7 +92,7 @@ struct gpu_asset {
     texture_use *unwatched;
     uint64_t changes_seen;
     uint64_t coming_bytes, there_bytes;
-    uint32_t unfinished; // builds, pages and passes over them
+    uint32_t unfinished; // builds, bundles, pages and passes over them
     berth_code last_build_failure;
     uint32_t learnt_round; // the first that knows all that loading has shown
     uint32_t failures;
@@ -107,6 +108,7 @@ typedef struct gpu_assets {
     list_node idle, busy, keeping;
     builds builds;
     list_node untended, pagings; // of ladders, and of all that have pages
+    list_node untended_bundles;
     uint64_t eager_geometry_bytes;
     bool viewed;
     uint32_t next_round;

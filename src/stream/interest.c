@@ -11,6 +11,13 @@ uint8_t floor_priority(tier tier, float area, uint64_t bytes) {
     return (uint8_t)(tier == TIER_FLOORS ? priority : (PRIORITIES + priority) / 2);
 }
 
+uint8_t scaled_floor_priority(uint32_t rank, float factor) {
+    bool shared = rank_tier(rank) != TIER_FLOORS;
+    long priority = (long)(rank % PRIORITIES) +
+                    lroundf(log2f(factor) * (float)PRIORITIES_PER_OCTAVE / (shared ? 2.0F : 1.0F));
+    return (uint8_t)MIN(MAX(priority, shared ? PRIORITIES / 2 : 0), PRIORITIES - 1);
+}
+
 wish upgrade_wish(tier floor, uint8_t priority, uint8_t precedence) {
     return floor == TIER_FLOORS ? (wish){TIER_UPGRADES, priority, .precedence = precedence}
                                 : (wish){(uint8_t)floor, priority / 2, .precedence = precedence};

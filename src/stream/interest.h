@@ -9,6 +9,9 @@
 // The rank of a floor. In the tiers that it shares with upgrades, it is above them all.
 uint8_t floor_priority(tier tier, float area, uint64_t bytes);
 
+// The priority of a floor that gains `factor` times as much for each byte as one of this rank.
+uint8_t scaled_floor_priority(uint32_t rank, float factor);
+
 // For a resource of one rung that only refines another, whose floor is in this tier.
 wish upgrade_wish(tier floor, uint8_t priority, uint8_t precedence);
 

@@ -132,6 +132,7 @@ wish ladder_temper(const mesh_ladder *ladder, wish wish) {
     if (ladder->spare && !spare_is_needed(ladder))
         finest = wish.floor;
     wish.finest = (uint8_t)MIN(finest, wish.floor);
+    wish.floor_is_lent = bundle_lends_to(ladder->membership);
     return wish;
 }
 
@@ -165,9 +166,16 @@ static void rebid_later(mesh_ladder *ladder) {
 
 bool ladder_needs_building(const mesh_ladder *ladder) {
     uint32_t granted = ladder->buffer->resource.bid.granted;
-    return ladder->stage == LADDER_GUESSED && !ladder->arrived && !ladder->build && granted &&
-           granted != NO_RUNG && (!ladder->spare || spare_is_needed(ladder)) &&
-           asset_of(ladder)->stage == ASSET_IN_USE;
+    bool needed = granted && granted != NO_RUNG && (!ladder->spare || spare_is_needed(ladder));
+    return ladder->stage == LADDER_GUESSED && !ladder->arrived && !ladder->build &&
+           (needed || bundle_awaits(ladder->membership)) && asset_of(ladder)->stage == ASSET_IN_USE;
+}
+
+// With room after all, a first build is not worth finishing.
+static bool builds_in_vain(const mesh_ladder *ladder) {
+    const resource *resource = &ladder->buffer->resource;
+    return ladder->build && !ladder->built && !resource->rung && !resource->bid.granted &&
+           !bundle_awaits(ladder->membership);
 }
 
 const uint32_t *ladder_meshes(const mesh_ladder *ladder, uint32_t *count) {
@@ -179,12 +187,15 @@ static void show(mesh_ladder *ladder) {
     gpu_asset *asset = asset_of(ladder);
     const resource *resource = &ladder->buffer->resource;
     coarse_draw *drawn = &ladder->resident;
-    if (!resource->rung || resource->rung == NO_RUNG)
+    if (!resource->rung)
         *drawn = (coarse_draw){0};
+    else if (resource->rung == NO_RUNG)
+        *drawn = bundle_root(ladder);
     else if (resource->rung != FORMER_RUNG)
         *drawn = (coarse_draw){resource->slot, built_rung(ladder, resource->rung)->size,
                                built_rung(ladder, resource->rung)->error};
-    drawn->granted = resource->bid.granted != NO_RUNG;
+    drawn->granted = resource->bid.granted != NO_RUNG ||
+                     (bundle_lends_to(ladder->membership) && bundle_root(ladder).slot);
     drawn->lagging = resource->bid.granted < resource->rung;
     uint32_t count;
     const uint32_t *meshes = ladder_meshes(ladder, &count);
@@ -195,14 +206,22 @@ static void show(mesh_ladder *ladder) {
 void ladder_follow_resource(mesh_ladder *ladder) {
     const resource *resource = &ladder->buffer->resource;
     const berth_error *error = resource_error(resource);
+    bundle_follow_member(ladder);
     show(ladder);
     if (error && error->code == BERTH_ERROR_UNSUPPORTED && !ladder->too_wide &&
         has_wide_indices(ladder)) {
         ladder->too_wide = true;
         rebid_later(ladder);
     }
-    if (ladder->arrived || (ladder->build && !resource->rung && !resource->bid.granted))
+    if (ladder->arrived || builds_in_vain(ladder))
         tend_later(ladder);
+    builds_follow(&asset_of(ladder)->owner->builds, ladder);
+}
+
+void ladder_follow_bundle(mesh_ladder *ladder, bool lending_changed) {
+    show(ladder);
+    if (lending_changed)
+        rebid_later(ladder);
     builds_follow(&asset_of(ladder)->owner->builds, ladder);
 }
 
@@ -265,8 +284,10 @@ void ladder_tend(mesh_ladder *ladder) {
     else if (ladder->rebid)
         resource_rebid(engine, resource);
     ladder->rebid = false;
-    // With room after all, a first build is not worth finishing.
-    if (ladder->build && !ladder->built && !resource->rung && !resource->bid.granted)
+    if (bundle_lends_to(ladder->membership) && resource->rung + 1 == resource->desc.rungs &&
+        !resource->load)
+        resource_evict(engine, resource, "its root is in a bundle");
+    if (builds_in_vain(ladder))
         builds_cancel(ladder->build);
 }
 

@@ -7,7 +7,7 @@
 
 #include "detail/detail.h"
 #include "residency/engine.h"
-#include "stream/draws.h"
+#include "stream/bundle.h"
 
 // A mesh's error is the worst anywhere on it, where a texture's is that of every texel. So in
 // ranking it counts for this share.
@@ -43,6 +43,7 @@ typedef struct mesh_ladder {
     float diagonal;               // in the mesh's units
     float eager_size, eager_area; // in pixels, with the whole model taken to fill a screen
     coarse_draw resident;
+    membership membership;
 
     built_rungs *built, *arrived; // the second waits for a load to end
     struct build *build;
@@ -78,6 +79,7 @@ wish ladder_own_wish(const mesh_ladder *ladder, wish coarse);
 
 // These do not call the engine, and leave what must be done to ladder_tend.
 void ladder_follow_resource(mesh_ladder *ladder);
+void ladder_follow_bundle(mesh_ladder *ladder, bool lending_changed);
 void ladder_follow_cameras(mesh_ladder *ladder); // whether there are any
 void ladder_count_refusal(mesh_ladder *ladder, int change);
 void ladder_set_paged(mesh_ladder *ladder, bool paged);
@@ -85,7 +87,7 @@ void ladder_receive(mesh_ladder *ladder, built_rungs *rungs); // NULL if no more
 
 void ladder_tend(mesh_ladder *ladder);
 
-// Whether it was granted a rung that is only a guess.
+// Whether it or its bundle was granted a rung that is only a guess.
 bool ladder_needs_building(const mesh_ladder *ladder);
 
 // Before its buffer's claims are dropped. False if the effort ran out first.

@@ -9,6 +9,7 @@ enum {
     RELOAD_EFFORT = 8000,
     DETAIL_EFFORT = 6000,
     TEND_EFFORT = 40,
+    BUNDLE_EFFORT = 20,
     ROUTE_EFFORT = 150,
     BUFFER_EFFORT = 12,
     TEXTURE_EFFORT = 25,
@@ -126,6 +127,17 @@ static foresight foresee(stream_planner *planner) {
     return planner->last_round < planner->swing_round ? FORESEE_CHANGE : FORESEE_NOTHING;
 }
 
+static void tend_bundles(list_node *untended, int64_t effort) {
+    list_node waiting;
+    list_init(&waiting);
+    for (; effort > 0 && !list_empty(untended); effort -= BUNDLE_EFFORT) {
+        list_node *node = untended->next;
+        if (!bundle_tend(CONTAINER_OF(node, bundle, tending)))
+            list_append(&waiting, node);
+    }
+    list_splice(untended, &waiting);
+}
+
 static void look_after_detail(stream_planner *planner, int64_t effort) {
     gpu_assets *assets = &planner->assets;
     int64_t paging_effort = effort;
@@ -135,6 +147,7 @@ static void look_after_detail(stream_planner *planner, int64_t effort) {
     // They take turns at being first.
     if (paging_effort <= 0)
         list_append(&assets->pagings, assets->pagings.next);
+    tend_bundles(&assets->untended_bundles, effort / 4);
     for (list_node *node; effort > 0 && (node = list_pop(&assets->untended)); effort -= TEND_EFFORT)
         ladder_tend(CONTAINER_OF(node, mesh_ladder, tending));
     builds_start(&assets->builds);
@@ -144,7 +157,8 @@ static bool detail_settled(const stream_planner *planner) {
     LIST_FOR_EACH (node, &planner->assets.pagings)
         if (!paging_settled(CONTAINER_OF(node, paging, node), planner->last_round))
             return false;
-    return list_empty(&planner->assets.untended) && builds_settled(&planner->assets.builds);
+    return list_empty(&planner->assets.untended) && list_empty(&planner->assets.untended_bundles) &&
+           builds_settled(&planner->assets.builds);
 }
 
 void stream_update(stream_planner *planner) {

@@ -145,13 +145,14 @@ static const char *fresh_name(const char *extension) {
 
 void shape_add_accessors(const shape *shape, glb *file) {
     uint32_t count = shape->vertex_count;
-    glb_view(file, shape->vertices, count * sizeof(shape_vertex), sizeof(shape_vertex));
+    uint32_t view =
+        glb_view(file, shape->vertices, count * sizeof(shape_vertex), sizeof(shape_vertex));
     static const char *const kinds[] = {"\"type\":\"VEC3\",\"min\":[-5,-5,-5],\"max\":[5,5,5]",
                                         "\"type\":\"VEC3\",\"byteOffset\":12",
                                         "\"type\":\"VEC2\",\"byteOffset\":24"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        glb_add(file, "accessors", "{\"bufferView\":0,\"componentType\":5126,\"count\":%u,%s}",
-                count, kinds[i]);
+        glb_add(file, "accessors", "{\"bufferView\":%u,\"componentType\":5126,\"count\":%u,%s}",
+                view, count, kinds[i]);
     if (shape->index_count)
         glb_accessor(file, shape->indices, shape->index_count * sizeof(uint32_t), 5125,
                      shape->index_count, "SCALAR");

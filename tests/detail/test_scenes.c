@@ -386,6 +386,101 @@ static void meshes_that_share_arrays_all_stay(void **state) {
     }
 }
 
+static shape torus_of_row(uint32_t mesh) {
+    shape torus = shape_torus(20 + mesh % 5, 10, 1);
+    for (uint32_t v = 0; v < torus.vertex_count; v++)
+        torus.vertices[v].position.at[2] += (float)mesh / 64;
+    return torus;
+}
+
+// Each is a mesh of its own, and they stand from 0 down along X.
+static const char *write_row(uint32_t meshes) {
+    glb *file = glb_create();
+    for (uint32_t i = 0; i < meshes; i++) {
+        shape torus = torus_of_row(i);
+        shape_add_accessors(&torus, file);
+        glb_add(file, "meshes",
+                "{\"primitives\":[{\"indices\":%u,\"attributes\":{\"POSITION\":%u,"
+                "\"NORMAL\":%u}}]}",
+                4 * i + 3, 4 * i, 4 * i + 1);
+        glb_root(file,
+                 glb_add(file, "nodes", "{\"mesh\":%u,\"translation\":[%d,0,0]}", i, -10 * (int)i));
+        shape_free(&torus);
+    }
+    return glb_write(file, "row.glb");
+}
+
+static uint64_t pad_to_64_kib(void *user, const berth_resource_desc *desc) {
+    (void)user;
+    return align_up(desc->bytes, 64 * KIB);
+}
+
+static bool has_position(const shape *shape, vec3 position) {
+    for (const shape_vertex *at = shape->vertices; at < shape->vertices + shape->vertex_count; at++)
+        if (vec_squared_distance(at->position, position) == 0)
+            return true;
+    return false;
+}
+
+static void require_each_its_own(game *self, uint32_t meshes) {
+    require_all_there(self);
+    for (uint32_t mesh = 0; mesh < meshes; mesh++) {
+        shape surface = drawn(self, mesh, (float)(-10 * (int)mesh));
+        shape own = torus_of_row(mesh);
+        require(surface.index_count >= 6);
+        for (uint32_t v = 0; v < surface.vertex_count; v++)
+            require(has_position(&own, surface.vertices[v].position));
+        shape_free(&own);
+        shape_free(&surface);
+    }
+}
+
+static uint32_t buffers_from(const game *self, uint32_t first_mesh) {
+    bool used[MOST_SLOTS] = {0};
+    uint32_t count = 0;
+    berth_draws draws = berth_scene_draws(self->context, self->scene);
+    for (const berth_draw *draw = draws.draws; draw < draws.draws + draws.count; draw++) {
+        count += draw->mesh >= first_mesh && !used[draw->indices->slot];
+        used[draw->indices->slot] |= draw->mesh >= first_mesh;
+    }
+    return count;
+}
+
+static void many_roots_are_a_few_buffers(void **state) {
+    (void)state;
+    enum {
+        MESHES = 150
+    };
+    const berth_desc hosts[] = {
+        {.gpu_budget = 200 * KIB},
+        {.gpu_budget = 16 * BERTH_MIB, .gpu.max_resources = 10},
+        {.gpu_budget = 640 * KIB, .gpu.measure = pad_to_64_kib},
+    };
+    const char *path = write_row(MESHES);
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        game game;
+        start(&game, hosts[i], path, BERTH_DETAIL_WHOLE);
+        game.never_away = true;
+        settle(&game);
+        require_each_its_own(&game, MESHES);
+        assert_in_range(stats(&game).resident_buffers, 3, i ? 10 : MESHES);
+        assert_in_range(buffers_from(&game, MESHES - 40), 1, 10);
+        require_rest_while_trembling(&game, 14, 0, 6);
+        if (!hosts[i].gpu.max_resources) {
+            set_budget(&game, 16 * BERTH_MIB);
+            require_each_its_own(&game, MESHES);
+            require(!game.status.reduced_meshes && !stats(&game).shortfall_bytes);
+        }
+        finish(&game);
+    }
+    game game;
+    start(&game, (berth_desc){.gpu_budget = 16 * BERTH_MIB, .gpu.max_resources = MESHES + 1}, path,
+          BERTH_DETAIL_WHOLE);
+    settle(&game);
+    require(!stats(&game).builds && !game.status.reduced_meshes);
+    finish(&game);
+}
+
 static void a_host_may_ask_for_exact_meshes_only(void **state) {
     (void)state;
     game game;
@@ -447,6 +542,7 @@ int main(void) {
         cmocka_unit_test(pages_follow_edits_of_nodes),
         cmocka_unit_test(a_16_bit_target_gets_a_large_mesh),
         cmocka_unit_test(meshes_that_share_arrays_all_stay),
+        cmocka_unit_test(many_roots_are_a_few_buffers),
         cmocka_unit_test(a_host_may_ask_for_exact_meshes_only),
         cmocka_unit_test(without_room_in_the_store_it_says_so_and_shows_what_it_can),
         cmocka_unit_test(a_scene_may_close_at_any_point_of_a_build),
