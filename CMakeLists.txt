@@ -34,7 +34,7 @@ set(BERTH_RELEASE_FOLDER ${PROJECT_SOURCE_DIR}/build CACHE PATH
     "The build without sanitizers, which some tests measure or link")
 set(BERTH_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
-if(BERTH_GLTF AND BERTH_DRACO)
+if(BERTH_MESHOPT OR (BERTH_GLTF AND BERTH_DRACO))
   enable_language(CXX)
 endif()
 include(cmake/settings.cmake)

@@ -1,10 +1,8 @@
 #include "detail/collapse.h"
 
-#include <float.h>
+#include "detail/simplify_shim.h"
 
-#ifdef BERTH_HAS_MESHOPT
-#include <meshoptimizer.h>
-#endif
+#include <float.h>
 
 // How many of a place's normals a corner chooses from.
 #define MOST_NORMALS 32
@@ -56,11 +54,8 @@ static uint32_t number_vertices(collapser *self) {
 static size_t simplify(collapser *self, uint32_t *out, uint32_t target, float *error) {
     uint32_t vertices = number_vertices(self);
 #ifdef BERTH_HAS_MESHOPT
-    const float *positions = self->positions->at;
-    size_t indices = meshopt_simplify(out, self->indices, 3 * (size_t)self->last.count, positions,
-                                      vertices, sizeof(vec3), 3 * (size_t)target, 1, 0, error);
-    *error *= meshopt_simplifyScale(positions, vertices, sizeof(vec3));
-    return indices;
+    return simplify_triangles(out, self->indices, 3 * (size_t)self->last.count, self->positions->at,
+                              vertices, 3 * (size_t)target, error);
 #else
     (void)vertices, (void)out, (void)target, (void)error;
     return 0;

@@ -55,7 +55,7 @@ detail_rung detail_guess(const asset *asset, const asset_mesh *mesh, uint32_t gu
     bool points = mesh->topology == BERTH_TOPOLOGY_POINTS;
     float own = (float)intake_primitive_count(asset, mesh);
     float sharing = MIN((float)intake_vertex_count(asset, mesh) / own, 2);
-    float left = MIN(own / 4, 2 * ROOT_PRIMITIVES);
+    float left = MIN(own / 4, ROOT_PRIMITIVES);
     if (guess)
         left *= powf(0.4F * own / left, (float)guess / (DETAIL_GUESSES - 1));
     detail_size size = {(uint32_t)left};

@@ -1,4 +1,5 @@
 #include "shapes.h"
+#include "starve.h"
 
 #include "asset/importer.h"
 #include "base/arith.h"
@@ -372,6 +373,23 @@ static void any_allocation_may_fail(void **state) {
     shape_free(&torus);
 }
 
+static void clustering_takes_over_when_edge_collapse_runs_out_of_memory(void **state) {
+    (void)state;
+    shape torus = shape_torus(80, 30, 1);
+    float errors[2];
+    for (int starved = 0; starved < 2; starved++) {
+        built built;
+        starve_meshopt(starved);
+        build_all(&built, shape_open(&torus, TRIANGLES));
+        starve_meshopt(false);
+        require(built.detail->rung_count >= 4);
+        errors[starved] = built.detail->rungs[built.detail->rung_count - 1].error;
+        built_free(&built);
+    }
+    require(errors[1] > errors[0]);
+    shape_free(&torus);
+}
+
 static void estimates_are_near_and_odd_meshes_have_one_rung(void **state) {
     (void)state;
     for (int boxy = 0; boxy < 2; boxy++) {
@@ -384,7 +402,7 @@ static void estimates_are_near_and_odd_meshes_have_one_rung(void **state) {
         assert_in_range(guess.bytes, finest->bytes / 2, finest->bytes * 3 / 2);
         require(guess.error > finest->error / 30 && guess.error < finest->error * 2);
         guess = detail_guess(built.asset, built.asset->meshes.items, 0);
-        assert_in_range(built.detail->rungs[0].bytes, 1, guess.bytes * 5);
+        assert_in_range(built.detail->rungs[0].bytes, guess.bytes / 5, guess.bytes * 5);
         built_free(&built);
         const asset *lines = shape_open(&own, LINES);
         assert_false(detail_suits(lines, lines->meshes.items));
@@ -404,6 +422,7 @@ int main(void) {
         MODEL_TEST(bad_meshes_are_built_all_the_same),
         MODEL_TEST(a_build_can_end_anywhere),
         MODEL_TEST(any_allocation_may_fail),
+        MODEL_TEST(clustering_takes_over_when_edge_collapse_runs_out_of_memory),
         MODEL_TEST(estimates_are_near_and_odd_meshes_have_one_rung),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
