@@ -6,7 +6,7 @@ add_library(berth_cli_core STATIC
   core/arguments.c core/asset_options.c core/devices.c core/file_kind.c core/help.c core/inputs.c
   core/json.c core/json_file.c core/output_file.c core/overwrite.c
   core/pictures.c core/process.c core/suggest.c core/terminal.c core/text.c
-  system/shared_library.c system/$<IF:$<BOOL:${WIN32}>,windows,posix>.c)
+  system/exchange.c system/shared_library.c system/$<IF:$<BOOL:${WIN32}>,windows,posix>.c)
 target_include_directories(berth_cli_core PUBLIC .)
 target_compile_definitions(berth_cli_core PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64)
 target_link_libraries(berth_cli_core PUBLIC berth PkgConfig::yajl Threads::Threads ${CMAKE_DL_LIBS})
@@ -19,7 +19,6 @@ add_executable(berth_tool
   completion.c
   cook.c
   devices.c
-  ktx2_layout.c
   gpu/recording.c
   load.c load/run.c load/tour.c
   machine.c
@@ -44,5 +43,6 @@ if(BERTH_GLTF AND BERTH_JPEG)
   target_compile_definitions(berth_tool PRIVATE BERTH_HAS_DEMO)
   target_link_libraries(berth_tool PRIVATE PkgConfig::libjpeg)
 endif()
+add_subdirectory(cook)
 add_subdirectory(report)
 add_subdirectory(survey)

@@ -1,185 +1,92 @@
-// `berth cook`: an image's mip chain as a KTX2 file.
+// `berth cook`: a pack of cooked models and pictures, or one image as a KTX2 file.
+#include "cook/ktx2.h"
+#include "cook/pack.h"
 #include "core/inputs.h"
-#include "core/json.h"
-#include "core/output_file.h"
-#include "core/terminal.h"
-#include "core/text.h"
-#include "ktx2_layout.h"
-
-#include <berth/image.h>
+#include "core/pictures.h"
+#include "survey/parallel.h"
+#include "survey/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const usages[] = {
-    [BERTH_USAGE_COLOR] = "color",
-    [BERTH_USAGE_DATA] = "data",
-    [BERTH_USAGE_NORMAL] = "normal",
-    [BERTH_USAGE_CUTOUT] = "cutout",
-    [BERTH_USAGE_OPAQUE_COLOR] = "opaque-color",
-    NULL,
-};
+const option option_output = {"output",      OPTION_PATH,
+                              "OUT",         "the folder, .zip or .ktx2 to write",
+                              .letter = 'o', .writes = &ktx2_kind};
+const option option_premultiply = {"premultiply", OPTION_FLAG, NULL,
+                                   "multiply colour by alpha, in linear light"};
 
-static const char *const format_names[] = {"rgba8", "bc7", "bc5", "bc4", "bc1", "astc4x4", NULL};
-static const berth_format formats[] = {BERTH_FORMAT_RGBA8, BERTH_FORMAT_BC7, BERTH_FORMAT_BC5,
-                                       BERTH_FORMAT_BC4,   BERTH_FORMAT_BC1, BERTH_FORMAT_ASTC_4X4};
-
-static const option option_output = {
-    "output", OPTION_PATH, "OUT.ktx2", "the file to write", .letter = 'o', .writes = &ktx2_kind};
-static const option option_usage = {"usage", OPTION_CHOICE, "USAGE",
-                                    "how mips are filtered; color by default", usages};
-static const option option_format = {"format", OPTION_CHOICE, "FORMAT",
-                                     "what the texels are stored as; rgba8 by default",
-                                     format_names};
-static const option option_max_size = {"max-size", OPTION_NUMBER, "N",
-                                       "start at the first level with no side over N", .least = 1};
-static const option option_premultiply = {"premultiply", OPTION_FLAG, NULL,
-                                          "multiply colour by alpha, in linear light"};
-static const option option_file_colors = {"file-colors", OPTION_FLAG, NULL,
-                                          "keep the file's values, not converted to sRGB"};
-
-typedef struct writer {
-    ktx2_layout layout;
-    output_file output;
-    // The whole file, where regions cannot go straight to their places: a pipe does not seek, and
-    // a turned photo comes in columns.
-    uint8_t *assembled;
-    uint64_t written;
-} writer;
-
-static bool write_at(writer *writer, uint64_t offset, const void *bytes, size_t size) {
-    writer->written += size;
-    if (writer->assembled) {
-        memcpy(writer->assembled + offset, bytes, size);
-        return true;
-    }
-    FILE *stream = writer->output.stream;
-    return fseeko(stream, (off_t)offset, SEEK_SET) == 0 && fwrite(bytes, 1, size, stream) == size;
+// One picture makes a KTX2 file under any name but a folder's or a zip's.
+static bool wants_pack(const arguments *arguments, const char *output) {
+    if (has_extension(output, (const char *[]){"ktx2", NULL}))
+        return false;
+    const char *input = arguments->operands[0];
+    char *located = input_os_path(arguments, input);
+    bool folder = system_is_folder(input) || system_is_folder(located);
+    free(located);
+    return folder || arguments->operand_count > 1 || kind_of_name(input) == FOUND_MODEL ||
+           (kind_of_name(input) == FOUND_OTHER && !why_picture_is_passed_over(input)) ||
+           has_extension(output, (const char *[]){"zip", NULL}) ||
+           (*output && output[strlen(output) - 1] == '/') || system_is_folder(output);
 }
 
-static bool write_region(void *user, const berth_region *region) {
-    writer *writer = user;
-    progress_show("Cooking", writer->written, writer->layout.file_bytes);
-    berth_format format = writer->layout.shape.format;
-    size_t row_bytes = berth_shape_bytes((berth_shape){format, region->width, 1});
-    uint64_t start = ktx2_row_offset(&writer->layout, region, 0);
-    if (region->row_pitch == row_bytes &&
-        ktx2_row_offset(&writer->layout, region, 1) == start + row_bytes)
-        return write_at(writer, start, region->data, region->size);
-    for (uint32_t y = 0; y * berth_format_describe(format)->block_height < region->height; y++)
-        if (!write_at(writer, ktx2_row_offset(&writer->layout, region, y),
-                      (const uint8_t *)region->data + (size_t)y * region->row_pitch, row_bytes))
+// `options` ends with NULL.
+static bool lacks(const arguments *arguments, const option *const *options, const char *output) {
+    for (; *options; options++) {
+        if (option_given(arguments, *options)) {
+            usage_error(arguments, "--%s is only for %s", (*options)->name, output);
             return false;
+        }
+    }
     return true;
 }
 
-static exit_status write_chain(const arguments *arguments, berth_files *files, const char *path,
-                               const berth_image_desc *desc, bool turned, writer *writer) {
-    const ktx2_layout *layout = &writer->layout;
-    if (turned || fseeko(writer->output.stream, 0, SEEK_SET) != 0) {
-        writer->assembled = malloc(layout->file_bytes);
-        if (!writer->assembled)
-            return input_refused(arguments, arguments->operands[0], "out of memory");
-    }
-    berth_error error;
-    bool decoded = berth_image_decode(files, path, desc, write_region, writer, &error);
-    progress_clear();
-    // A failed write stops the decoding, and the commit then gives its cause.
-    if (!decoded && !ferror(writer->output.stream))
-        return input_failed(arguments, arguments->operands[0], error.message);
-    write_at(writer, 0, layout->head, layout->head_bytes);
-    if (writer->assembled)
-        fwrite(writer->assembled, 1, layout->file_bytes, writer->output.stream);
-    return output_commit(&writer->output) ? STATUS_DONE : STATUS_UNREADABLE;
-}
-
-static void print_result(const arguments *arguments, const ktx2_layout *layout) {
-    const char *output = option_text(arguments, &option_output);
-    const berth_shape *shape = &layout->shape;
-    if (!option_given(arguments, &option_json)) {
-        // Not on standard output, which may be the file itself.
-        print_text(stderr, output);
-        fprintf(stderr, ": %ux%u, %u level%s, %s\n", shape->width, shape->height, shape->levels,
-                shape->levels == 1 ? "" : "s", size_text(layout->file_bytes).text);
-        return;
-    }
-    json *json = json_begin(stdout);
-    json_text(json, "path", arguments->operands[0]);
-    json_text(json, "output", output);
-    json_text(json, "format", format_names[option_number(arguments, &option_format, 0)]);
-    json_number(json, "width", shape->width);
-    json_number(json, "height", shape->height);
-    json_number(json, "levels", shape->levels);
-    json_number(json, "gpu_bytes", berth_shape_bytes(*shape));
-    json_number(json, "file_bytes", layout->file_bytes);
-    json_end(json);
-}
-
-static exit_status cook(const arguments *arguments, berth_files *files, const char *path) {
-    berth_image_desc desc = {
-        .usage = (berth_usage)option_number(arguments, &option_usage, BERTH_USAGE_COLOR),
-        .premultiply = option_given(arguments, &option_premultiply),
-        .orient = true,
-        .file_colors = option_given(arguments, &option_file_colors),
-        .target = {.max_texture_side = (uint32_t)option_number(arguments, &option_max_size, 0)},
-        .format = formats[option_number(arguments, &option_format, 0)],
-    };
-    desc.target.families = berth_format_describe(desc.format)->family;
-    desc.target.partial_blocks = true;
-    bool has_opacity = desc.usage == BERTH_USAGE_COLOR || desc.usage == BERTH_USAGE_CUTOUT;
-    if (desc.format == BERTH_FORMAT_BC1 && !has_opacity)
-        desc.format = BERTH_FORMAT_BC1_RGB;
-    if (desc.premultiply && !has_opacity)
-        return usage_error(arguments, "--premultiply is only for colour and cutouts");
-    berth_image_info info;
-    berth_error error;
-    if (!berth_image_probe(files, path, &desc, &info, &error))
-        return input_failed(arguments, arguments->operands[0], error.message);
-    if (info.shape.format != desc.format) {
-        snprintf(error.message, sizeof error.message, "it holds %s, which cook cannot make into %s",
-                 berth_format_describe(info.shape.format)->name,
-                 berth_format_describe(desc.format)->name);
-        return input_refused(arguments, arguments->operands[0], error.message);
-    }
-    writer writer = {0};
-    ktx2_lay_out(&writer.layout, info.shape, info.premultiplied);
-    if (!output_open(&writer.output, option_text(arguments, &option_output)))
-        return STATUS_UNREADABLE;
-    exit_status status = write_chain(arguments, files, path, &desc, info.orientation >= 5, &writer);
-    output_abandon(&writer.output);
-    free(writer.assembled);
-    if (status == STATUS_DONE)
-        print_result(arguments, &writer.layout);
+static exit_status run_pack(const arguments *arguments) {
+    const option *const others[] = {&option_format, &option_usage, &option_max_size,
+                                    &option_file_colors, NULL};
+    asset_options options;
+    if (!lacks(arguments, others, "a KTX2 file") || !asset_options_read(arguments, &options))
+        return STATUS_USAGE;
+    exit_status status = options.device_count > 1
+                             ? usage_error(arguments, "a pack is cooked for one device")
+                             : cook_pack(arguments, &options, (pack_chooser){0});
+    asset_options_free(&options);
     return status;
 }
 
 static exit_status run(const arguments *arguments) {
-    if (!option_given(arguments, &option_output))
-        return usage_error(arguments, "say where to write with -o OUT.ktx2");
-    berth_files *files = inputs_open(arguments, terminal_log(false));
-    if (!files)
-        return STATUS_USAGE;
-    char *path = input_path(arguments, arguments->operands[0]);
-    exit_status status = cook(arguments, files, path);
-    free(path);
-    berth_files_destroy(files);
-    return status;
+    const char *output = option_text(arguments, &option_output);
+    if (!output)
+        return usage_error(arguments, "say where to write with -o DIR, -o OUT.zip or -o OUT.ktx2");
+    if (wants_pack(arguments, output))
+        return run_pack(arguments);
+    if (arguments->operand_count > 1)
+        return usage_error(arguments, "unexpected argument '%s'", arguments->operands[1]);
+    const option *const others[] = {&option_device, &option_budget, &option_variant,
+                                    &option_compress, NULL};
+    return lacks(arguments, others, "a pack") ? cook_ktx2(arguments) : STATUS_USAGE;
 }
 
 const command cook_command = {
     .name = "cook",
-    .operands = "IMAGE",
-    .summary = "write an image's mip chain as a KTX2 file",
+    .operands = "PATH...",
+    .summary = "cook models and pictures for a device, or write an image as KTX2",
     .description =
-        "The file is RGBA8 or GPU blocks, so loading it is one copy with no decoding. Its "
-        "levels are those that berth would make at run time, and a photo is turned as "
-        "its EXIF orientation says. The output appears whole or not at all.",
-    .options = {&option_output, &option_format, &option_usage, &option_max_size,
-                &option_premultiply, &option_file_colors, &option_root, &option_json},
-    .examples = {{"berth cook title.png -o title.ktx2", "Cook a picture."},
+        "A pack is a folder or a zip that a program mounts in place of the sources: each model and "
+        "picture keeps its path, and loads with no importer, decoder or simplifier. Other files "
+        "are copied. Textures become GPU blocks unless --compress says otherwise, and only what "
+        "changed since the last cook is made again. A broken file is named and left out, and the "
+        "exit status is then 3.\n"
+        "With one image and -o OUT.ktx2, it writes that image's mip chain instead, turned as its "
+        "EXIF orientation says. Either output appears whole or not at all.",
+    .options = {&option_output, &option_device, &option_budget, &option_compress, &option_variant,
+                &option_premultiply, &option_jobs, &option_format, &option_usage, &option_max_size,
+                &option_file_colors, &option_root, &option_json},
+    .examples = {{"berth cook assets -o cooked", "Cook a folder for desktop GPUs."},
+                 {"berth cook assets -o ios.zip --device ios-low",
+                  "Cook it into one file to ship."},
                  {"berth cook bricks.png -o bricks.ktx2 --format bc7",
-                  "Compress a texture ahead of time."},
+                  "Compress one texture for another engine."},
                  {"berth cook bricks_normal.png -o bricks.ktx2 --usage normal --max-size 1024",
-                  "Cook a normal map for a small device."}},
+                  "Write a normal map for a small device."}},
     .run = run,
 };

@@ -6,8 +6,8 @@ import re
 import sys
 
 # A folder of src/ includes itself and those in earlier rows.
-ROWS = ["base", "os", "source", "cost", "image", "asset", "import derived", "detail", "profile",
-        "memory", "arbiter", "residency", "stream prewarm", "context"]
+ROWS = ["base", "os", "source", "cost", "image", "asset", "derived", "import", "detail", "profile",
+        "cook", "memory", "arbiter", "residency", "stream prewarm", "context"]
 RANK = {folder: rank for rank, row in enumerate(ROWS) for folder in row.split()}
 
 PUBLIC_API_ONLY = {"backends", "bench", "cli", "examples", "include", "viewer"}

@@ -9,6 +9,7 @@ typedef struct file_kind {
     bool or_jpeg;          // JPEG is written instead under a name that ends as a JPEG's
 } file_kind;
 
+// A zip is written in place of the first under a name that ends as a zip's.
 extern const file_kind ktx2_kind, screenshot_kind, jpeg_kind, page_kind, trace_kind;
 
 // What is written under this name.

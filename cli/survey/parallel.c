@@ -32,10 +32,14 @@ static void *work(void *argument) {
     return NULL;
 }
 
+uint32_t parallel_threads(const arguments *arguments) {
+    return (uint32_t)option_number(arguments, &option_jobs, system_processors());
+}
+
 void run_parallel(const arguments *arguments, const char *label, size_t count,
                   void (*run)(void *user, size_t item), void *user) {
     batch batch = {label, count, run, user};
-    uint64_t wanted = option_number(arguments, &option_jobs, system_processors());
+    uint64_t wanted = parallel_threads(arguments);
     pthread_t helpers[MOST_THREADS];
     size_t started = 0;
     while (started + 1 < wanted && started + 1 < count && started < MOST_THREADS &&

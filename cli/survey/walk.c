@@ -68,13 +68,18 @@ typedef struct pending {
     size_t files;
 } pending;
 
+found_kind kind_of_name(const char *name) {
+    return has_extension(name, models) ? FOUND_MODEL
+           : named_as_picture(name)    ? FOUND_IMAGE
+           : why_passed_over(name)     ? FOUND_OTHER
+                                       : FOUND_UNKNOWN;
+}
+
 // False for a name that is neither a model's nor a picture's.
 static bool classify(const char *name, found_kind *kind, const char **cause) {
-    *kind = has_extension(name, models) ? FOUND_MODEL
-            : named_as_picture(name)    ? FOUND_IMAGE
-                                        : FOUND_OTHER;
+    *kind = kind_of_name(name);
     *cause = *kind == FOUND_OTHER ? why_passed_over(name) : NULL;
-    return *kind != FOUND_OTHER || *cause;
+    return *kind != FOUND_UNKNOWN;
 }
 
 typedef struct listing {
@@ -88,7 +93,7 @@ static void take_entry(void *user, const char *name, system_kind kind) {
     pending *pending = ((listing *)user)->pending;
     const char *folder = ((listing *)user)->folder, *cause;
     found_kind found;
-    bool known = classify(name, &found, &cause);
+    bool known = classify(name, &found, &cause) || walk->every_file;
     if (name[0] == '.' || (kind == SYSTEM_FILE && !known))
         return;
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";

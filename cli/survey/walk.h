@@ -31,7 +31,11 @@ typedef enum found_kind {
     FOUND_IMAGE,
     FOUND_PROBLEM,
     FOUND_OTHER, // a model or picture of a kind that is passed over
+    FOUND_UNKNOWN,
 } found_kind;
+
+// By its extension.
+found_kind kind_of_name(const char *name);
 
 typedef struct folder_walk {
     const char *boundary; // a real path that the walk does not leave, or NULL
@@ -39,6 +43,7 @@ typedef struct folder_walk {
     // Takes over `path`. `problem` is why a folder cannot be listed, or a file is passed over.
     void (*found)(void *user, char *path, found_kind kind, const char *problem);
     void *user;
+    bool every_file; // those of unknown kinds too
 } folder_walk;
 
 // Goes by extension, and passes over names that start with a dot.

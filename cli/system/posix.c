@@ -5,8 +5,10 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,6 +29,7 @@
 static struct rusage inherited;
 
 static void (*tidy_up)(void);
+static atomic_int deferred_signal;
 
 void system_start(char **words) {
     (void)words;
@@ -73,14 +76,36 @@ static void end_by_signal(int number) {
     raise(number);
 }
 
-void system_on_interrupt(void (*tidy)(void)) {
+static void catch_interrupts(struct sigaction action) {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, 0};
-    tidy_up = tidy;
     for (const int *number = signals; *number; number++) {
         struct sigaction before;
         if (sigaction(*number, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-            sigaction(*number, &(struct sigaction){.sa_handler = end_by_signal}, NULL);
+            sigaction(*number, &action, NULL);
     }
+}
+
+void system_on_interrupt(void (*tidy)(void)) {
+    tidy_up = tidy;
+    catch_interrupts((struct sigaction){.sa_handler = end_by_signal});
+}
+
+static void note_signal(int number) {
+    deferred_signal = number;
+    signal(number, SIG_DFL);
+}
+
+void system_defer_interrupts(void) {
+    catch_interrupts((struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART});
+}
+
+bool system_interrupted(void) {
+    return deferred_signal;
+}
+
+void system_heed_interrupts(void) {
+    if (deferred_signal)
+        raise(deferred_signal);
 }
 
 static bool find_self(char *path, uint32_t room) {
@@ -175,6 +200,16 @@ FILE *system_open(const char *path, bool writing) {
     return fopen(path, writing ? "wbe" : "rbe");
 }
 
+FILE *system_open_locked(const char *path) {
+    FILE *stream = system_open(path, true);
+    // A file system without locks does without.
+    if (!stream || flock(fileno(stream), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return stream;
+    fclose(stream);
+    errno = EBUSY;
+    return NULL;
+}
+
 bool system_may_read(const char *path) {
     return access(path, R_OK) == 0;
 }
@@ -215,4 +250,23 @@ bool system_replace(const char *from, const char *to) {
 
 void system_remove(const char *path) {
     unlink(path);
+}
+
+void system_remove_folder(const char *path) {
+    rmdir(path);
+}
+
+bool system_link(const char *from, const char *to) {
+    return linkat(AT_FDCWD, from, AT_FDCWD, to, 0) == 0;
+}
+
+bool system_exchange(const char *from, const char *to) {
+#if defined(RENAME_EXCHANGE)
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0)
+        return true;
+#elif defined(RENAME_SWAP)
+    if (renamex_np(from, to, RENAME_SWAP) == 0)
+        return true;
+#endif
+    return system_exchange_in_steps(from, to);
 }

@@ -23,6 +23,12 @@ uint64_t system_child_peak_rss(void);
 // Calls `tidy` before an interrupt ends the process. It may call only system_remove.
 void system_on_interrupt(void (*tidy)(void));
 
+// From the first call, an interrupt is only noted, and a second one ends the process. The last call
+// ends it if one came.
+void system_defer_interrupts(void);
+bool system_interrupted(void);
+void system_heed_interrupts(void);
+
 // Gives way to the program `words[0]`, from beside this one or the PATH. Returns if it cannot.
 void system_become(char **words);
 
@@ -74,6 +80,9 @@ bool system_list(const char *folder, void (*visit)(void *user, const char *name,
 // Binary, and not passed on to other programs.
 FILE *system_open(const char *path, bool writing);
 
+// Makes or opens a file that no other process can have so until it is closed: that is EBUSY.
+FILE *system_open_locked(const char *path);
+
 bool system_may_read(const char *path);
 bool system_may_write(const char *path);
 
@@ -87,3 +96,11 @@ bool system_sync(FILE *stream);
 bool system_make_folder(const char *path);
 bool system_replace(const char *from, const char *to);
 void system_remove(const char *path);
+void system_remove_folder(const char *path); // an empty one
+
+// Gives a file, or a link itself, a second name.
+bool system_link(const char *from, const char *to);
+
+// Two folders trade names: at once, where the file system can.
+bool system_exchange(const char *from, const char *to);
+bool system_exchange_in_steps(const char *from, const char *to); // for the above

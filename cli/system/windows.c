@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <io.h>
 #include <psapi.h>
+#include <share.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,6 +65,7 @@ static void turn_backslashes(char *text) {
 static HANDLE job; // of this process and its children
 static UINT earlier_code_page;
 static void (*tidy_up)(void);
+static volatile LONG deferring, interrupted;
 
 static HANDLE handle_of(FILE *stream) {
     return (HANDLE)_get_osfhandle(_fileno(stream));
@@ -77,6 +79,8 @@ static void restore_console(void) {
 
 static BOOL WINAPI end_by_interrupt(DWORD event) {
     (void)event;
+    if (deferring && !InterlockedExchange(&interrupted, TRUE))
+        return TRUE;
     if (tidy_up)
         tidy_up();
     SetConsoleOutputCP(earlier_code_page);
@@ -126,6 +130,19 @@ uint64_t system_child_peak_rss(void) {
 
 void system_on_interrupt(void (*tidy)(void)) {
     tidy_up = tidy;
+}
+
+void system_defer_interrupts(void) {
+    deferring = TRUE;
+}
+
+bool system_interrupted(void) {
+    return interrupted;
+}
+
+void system_heed_interrupts(void) {
+    if (interrupted)
+        exit((int)STATUS_CONTROL_C_EXIT);
 }
 
 // The only other program is the viewer, which is not built for Windows.
@@ -253,6 +270,13 @@ FILE *system_open(const char *path, bool writing) {
     return fopen(path, writing ? "wbN" : "rbN");
 }
 
+FILE *system_open_locked(const char *path) {
+    FILE *stream = _fsopen(path, "wbN", _SH_DENYRW);
+    if (!stream && GetLastError() == ERROR_SHARING_VIOLATION)
+        errno = EBUSY;
+    return stream;
+}
+
 bool system_may_read(const char *path) {
     return _access(path, 4) == 0;
 }
@@ -293,4 +317,16 @@ bool system_replace(const char *from, const char *to) {
 
 void system_remove(const char *path) {
     DeleteFileA(path);
+}
+
+void system_remove_folder(const char *path) {
+    RemoveDirectoryA(path);
+}
+
+bool system_link(const char *from, const char *to) {
+    return succeeded(CreateHardLinkA(to, from, NULL));
+}
+
+bool system_exchange(const char *from, const char *to) {
+    return system_exchange_in_steps(from, to);
 }

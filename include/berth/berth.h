@@ -5,6 +5,7 @@
 #include "base.h"
 #include "content.h"
 #include "context.h"
+#include "cook.h"
 #include "cost.h"
 #include "files.h"
 #include "gpu.h"

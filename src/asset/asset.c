@@ -122,6 +122,7 @@ void asset_close(asset *asset) {
     array_free(host, &asset->custom_names);
     array_free(host, &asset->warnings);
     array_free(host, &asset->referenced);
+    array_free(host, &asset->offers);
     arena_free(&asset->arena);
     source *source = asset->source;
     mem_free(host, asset);

@@ -93,6 +93,12 @@ typedef struct asset_lookup {
     bool image;
 } asset_lookup;
 
+// Where a cooked asset has its meshes' coarser rungs.
+typedef struct asset_details {
+    source *tables, *patches;
+    const uint64_t *starts; // of each mesh's table and past the last; NULL if it has none
+} asset_details;
+
 typedef enum asset_depth {
     ASSET_COSTED, // enough for a profile
     ASSET_PLACED, // also bounds and placements, and ready to decode
@@ -106,8 +112,9 @@ typedef struct asset_options {
     const struct importer *importer;
     // If given, opening never waits for another thread: it sets this, and fails.
     bool *must_wait;
-    bool premultiply; // colour will be, which not every image allows
-    bool nodes;       // under ASSET_PLACED: make its `content`
+    bool premultiply;    // colour will be, which not every image allows
+    bool nodes;          // under ASSET_PLACED: make its `content`
+    bool lists_variants; // fill in `offers`
 } asset_options;
 
 typedef struct asset {
@@ -134,13 +141,16 @@ typedef struct asset {
     ARRAY(const char *) warnings;
     ARRAY(const char *) referenced; // the names of the other files that it needs
     ARRAY(asset_lookup) lookups;    // under ASSET_PLACED
-    arena arena;                    // names, bindings and problems
+    // Variants beyond `variants`, perhaps repeated. One without a name says which prim has a set.
+    ARRAY(berth_variant) offers;
+    arena arena; // names, bindings and problems
     struct {
         map warnings, files, images, textures;
     } seen; // while opening
 
     struct asset_content *content;   // or NULL
     struct asset_variants *variants; // likewise; only under ASSET_PLACED
+    asset_details details;
     const struct importer *importer;
     void *importer_state;
     shared_blocks *shared;

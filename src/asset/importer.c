@@ -65,7 +65,7 @@ static bool count_file(asset *asset, source *file) {
 }
 
 // Not from the source's name: that of a slice is whatever the asset calls it.
-static const char *path_of(const asset *asset, const source *file) {
+const char *asset_path_of(const asset *asset, const source *file) {
     const char *key = source_key(file);
     const map_value *seen = map_find(&asset->seen.files, key, strlen(key));
     return seen && seen->number ? asset->referenced.items[seen->number - 1] : NULL;
@@ -99,6 +99,16 @@ source *asset_find_file(asset *asset, source *from, const char *reference, berth
     source_release(file);
     (void)fail_memory(error);
     return NULL;
+}
+
+bool asset_offer_variant(asset *asset, berth_variant offer) {
+    if (!asset->options.lists_variants)
+        return true;
+    const char **texts[] = {&offer.prim, &offer.set, &offer.name};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (*texts[i] && !(*texts[i] = keep_text(asset, *texts[i])))
+            return false;
+    return array_push(asset->host, &asset->offers, offer);
 }
 
 // The slot of the image with this key: its index plus one, or zero if it is new.
@@ -155,7 +165,7 @@ uint32_t asset_add_image(asset *asset, source *bytes, const char *name, berth_er
     asset_image image = {.name = name ? name : source_name(bytes),
                          .source = bytes,
                          .file_bytes = source_size(bytes),
-                         .path = path_of(asset, bytes)};
+                         .path = asset_path_of(asset, bytes)};
     berth_error cause;
     bool probed = image_probe(bytes, &image.header, &cause);
     return push_image(asset, slot, image, probed ? NULL : &cause, error);

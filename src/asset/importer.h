@@ -44,6 +44,8 @@ typedef struct importer {
     // For all other meshes, likewise. The first is all that is held to read a buffer's arrays.
     uint64_t (*reader_scratch_bytes)(const asset *asset, uint32_t buffer);
     array_reader *(*open_arrays)(const asset *asset, berth_error *error);
+
+    bool rigs_on_request; // its meshes have more attributes in an asset with nodes
 } importer;
 
 #define IMPORTER_SNIFF_BYTES 1024
@@ -58,6 +60,12 @@ source *asset_look_up(asset *asset, source *from, const char *reference, bool *r
 
 // Finds a file that the asset needs, counts its bytes once, and warns if it was respelled.
 source *asset_find_file(asset *asset, source *from, const char *reference, berth_error *error);
+
+// The path of a file that asset_find_file found, or NULL.
+const char *asset_path_of(const asset *asset, const source *file);
+
+// Copies it to the asset's offers, if its options ask. False if memory ran out.
+bool asset_offer_variant(asset *asset, berth_variant offer);
 
 // Adds and probes an image, or returns the one with the same bytes. One that cannot be read is
 // added all the same, with a warning, and makes the asset incomplete.

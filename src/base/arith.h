@@ -47,6 +47,16 @@ static inline uint64_t load_le64(const uint8_t *bytes) {
     return load_le32(bytes) | (uint64_t)load_le32(bytes + 4) << 32;
 }
 
+static inline void store_le32(uint8_t *bytes, uint32_t value) {
+    for (int i = 0; i < 4; i++)
+        bytes[i] = (uint8_t)(value >> 8 * i);
+}
+
+static inline void store_le64(uint8_t *bytes, uint64_t value) {
+    store_le32(bytes, (uint32_t)value);
+    store_le32(bytes + 4, (uint32_t)(value >> 32));
+}
+
 static inline uint16_t load_be16(const uint8_t *bytes) {
     return (uint16_t)(bytes[0] << 8 | bytes[1]);
 }

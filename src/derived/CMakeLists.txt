@@ -1,1 +1,1 @@
-berth_sources(store.c)
+berth_sources(form.c form_content.c revision.c sealing.c store.c wire.c)

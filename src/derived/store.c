@@ -79,17 +79,29 @@ static bool extend(store_record *record, berth_error *error) {
     return taken;
 }
 
-bool store_append(store_record *record, const void *bytes, size_t size, berth_error *error) {
+bool store_grow(store_record *record, uint64_t size, berth_error *error) {
+    while (size && find_spot(record->size + size - 1).extent >= record->extents.count)
+        if (!extend(record, error))
+            return false;
+    record->size += size;
+    return true;
+}
+
+bool store_write(store_record *record, uint64_t offset, const void *bytes, size_t size,
+                 berth_error *error) {
     for (size_t done = 0, part; done < size; done += part) {
-        spot at = find_spot(record->size);
+        spot at = find_spot(offset + done);
         part = (size_t)MIN(size - done, at.left);
-        if ((at.extent == record->extents.count && !extend(record, error)) ||
-            !os_temporary_write(record->store->file, record->extents.items[at.extent] + at.within,
+        if (!os_temporary_write(record->store->file, record->extents.items[at.extent] + at.within,
                                 (const uint8_t *)bytes + done, part, error))
             return false;
-        record->size += part;
     }
     return true;
+}
+
+bool store_append(store_record *record, const void *bytes, size_t size, berth_error *error) {
+    return store_grow(record, size, error) &&
+           store_write(record, record->size - size, bytes, size, error);
 }
 
 bool store_read(const store_record *record, uint64_t offset, void *bytes, size_t size,

@@ -36,6 +36,11 @@ typedef struct store_record {
 // A full store is BERTH_ERROR_LIMIT. After any failure the record is fit only to be dropped.
 bool store_append(store_record *record, const void *bytes, size_t size, berth_error *error);
 
+// Lengthens it by bytes that are unspecified until they are written.
+bool store_grow(store_record *record, uint64_t size, berth_error *error);
+bool store_write(store_record *record, uint64_t offset, const void *bytes, size_t size,
+                 berth_error *error);
+
 // The range must lie within the record. Never reads `bytes`, which may be staging.
 bool store_read(const store_record *record, uint64_t offset, void *bytes, size_t size,
                 berth_error *error);

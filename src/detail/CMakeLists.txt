@@ -1,6 +1,6 @@
 berth_sources(build.c cell.c cluster.c collapse.c cut.c detail.c distance.c draft.c intake.c
-              levels.c patch.c producer.c reduce.c sorter.c spill.c stand_in.c vertex.c walls.c
-              workbench.c)
+              levels.c patch.c producer.c reduce.c sorter.c spill.c stand_in.c table.c vertex.c
+              walls.c workbench.c)
 
 if(BERTH_MESHOPT)
   # meshoptimizer ships no pkg-config file.

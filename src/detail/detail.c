@@ -11,9 +11,8 @@
 void detail_free(detail *self) {
     if (!self)
         return;
-    const berth_host *host = self->record.store->host;
     store_drop(&self->record);
-    mem_free(host, self);
+    mem_free(self->host, self);
 }
 
 bool detail_suits(const asset *asset, const asset_mesh *mesh) {

@@ -56,6 +56,8 @@ typedef struct detail {
     uint32_t rung_count, page_count, patch_count;
     uint32_t first_top_page; // those from here on have no coarser pages, and are the whole mesh
     float uv_span[2];        // as in buffer_facts
+    const berth_host *host;
+    source *cooked; // the asset's, in place of the record; or NULL
 } detail;
 
 void detail_free(detail *self); // takes NULL
@@ -78,7 +80,7 @@ uint64_t detail_arrays(const asset *asset, const asset_mesh *mesh, detail_size s
                        asset_array *arrays);
 
 // At least all that one of the producers below holds.
-uint64_t detail_producer_bytes(void);
+uint64_t detail_producer_bytes(const asset *asset);
 
 // These advance with bands of ASSET_LEAST_BAND. The asset and the detail must outlive them.
 producer *detail_open_rung(const asset *asset, const asset_mesh *mesh, const detail *detail,

@@ -137,8 +137,14 @@ detail *draft_publish(detail_draft *self, const asset *asset, const asset_mesh *
     detail_patch *patches = (detail_patch *)(rungs + rung_count);
     detail_page *pages = (detail_page *)(patches + self->patch_count);
     order_patches(self, pages, patches);
-    *made = (detail){self->record,     rungs, pages, patches, rung_count, self->page_count,
-                     self->patch_count};
+    *made = (detail){self->record,
+                     rungs,
+                     pages,
+                     patches,
+                     rung_count,
+                     self->page_count,
+                     self->patch_count,
+                     .host = self->record.store->host};
     self->record = (store_record){self->record.store};
     self->patch_count = self->page_count = 0;
     return made;

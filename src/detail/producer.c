@@ -13,6 +13,7 @@ typedef struct patch_producer {
     producer base;
     const asset *asset;
     const store_record *record;
+    reader *cooked; // in its place
     const detail_patch *first, *end;
     float rung_error; // negative for a page, which has all its patches
     asset_array arrays[VERTEX_MOST_ARRAYS + 1];
@@ -29,17 +30,29 @@ typedef struct patch_producer {
     uint16_t run[RUN_INDICES];
 } patch_producer;
 
-uint64_t detail_producer_bytes(void) {
-    return sizeof(patch_producer) + MEM_OVERHEAD;
+uint64_t detail_producer_bytes(const asset *asset) {
+    const source *cooked = asset->details.patches;
+    return sizeof(patch_producer) + MEM_OVERHEAD + (cooked ? source_reader_bytes(cooked) : 0);
+}
+
+static bool read_patch(const patch_producer *self, uint64_t offset, void *bytes, size_t size,
+                       berth_error *error) {
+    return self->cooked ? reader_read(self->cooked, offset, bytes, size, error)
+                        : store_read(self->record, offset, bytes, size, error);
 }
 
 static bool write_indices(patch_producer *self, uint64_t start, size_t *size, berth_error *error) {
     size_t width = asset_array_stride(&self->arrays[self->array]);
     size_t count = MIN(*size / width, RUN_INDICES);
     *size = count * width;
-    if (!store_read(self->record, start + self->within / width * sizeof *self->run, self->run,
+    if (!read_patch(self, start + self->within / width * sizeof *self->run, self->run,
                     count * sizeof *self->run, error))
         return false;
+    uint16_t highest = 0;
+    for (size_t i = 0; i < count; i++)
+        highest = MAX(highest, self->run[i]);
+    if (count && highest >= self->patch->vertices)
+        return fail(error, BERTH_ERROR_CORRUPT, "a mesh's detail has an index past its vertices");
     for (size_t i = 0; width == 2 && i < count; i++)
         ((uint16_t *)self->out)[i] = (uint16_t)(self->first_vertex + self->run[i]);
     for (size_t i = 0; width == 4 && i < count; i++)
@@ -65,7 +78,7 @@ static bool write_part(patch_producer *self, berth_error *error) {
     size_t size = MIN(whole - self->within, self->out_left);
     uint64_t start = patch->offset + (uint64_t)patch->vertices * self->earlier_bytes;
     if (!(array->indices ? write_indices(self, start, &size, error)
-                         : store_read(self->record, start + self->within, self->out, size, error)))
+                         : read_patch(self, start + self->within, self->out, size, error)))
         return false;
     self->out += size;
     self->out_left -= size;
@@ -98,7 +111,9 @@ static step_result step_patches(producer *base, band *band, berth_error *error) 
 }
 
 static void destroy_patches(producer *base) {
-    mem_free(((patch_producer *)base)->asset->host, base);
+    patch_producer *self = (patch_producer *)base;
+    reader_close(self->cooked);
+    mem_free(self->asset->host, self);
 }
 
 static patch_producer *open_patches(const asset *asset, const asset_mesh *mesh,
@@ -110,7 +125,10 @@ static patch_producer *open_patches(const asset *asset, const asset_mesh *mesh,
     self->asset = asset;
     self->record = &detail->record;
     self->bytes = detail_arrays(asset, mesh, size, self->arrays);
-    return self;
+    if (!detail->cooked || (self->cooked = reader_open(detail->cooked, error)))
+        return self;
+    destroy_patches(&self->base);
+    return NULL;
 }
 
 producer *detail_open_rung(const asset *asset, const asset_mesh *mesh, const detail *detail,

@@ -8,7 +8,7 @@ berth_sources(
   basis/uastc_astc.c basis/uastc_bc7.c basis/uastc_etc2.c basis/uastc_tables.c basis/uastc_texels.c
   gif/gif.c heif/probe.c jpeg/probe.c png/probe.c webp/lossless.c webp/probe.c
   raster/bmp.c raster/decoder.c raster/hdr.c raster/tga.c
-  stored/dds.c stored/ktx2.c stored/ktx2_metadata.c stored/layout.c stored/producer.c stored/rows.c stored/level.c)
+  stored/cooked.c stored/dds.c stored/ktx2.c stored/ktx2_metadata.c stored/layout.c stored/producer.c stored/rows.c stored/level.c)
 
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   # Fused multiply-adds would make the instruction sets disagree.

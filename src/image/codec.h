@@ -58,7 +58,7 @@ typedef struct image_codec {
 } image_codec;
 
 extern const image_codec png_codec, jpeg_codec, webp_codec, ktx2_codec, dds_codec, bmp_codec,
-    hdr_codec, tga_codec, gif_codec, avif_codec, heic_codec;
+    hdr_codec, tga_codec, gif_codec, avif_codec, heic_codec, cooked_codec;
 
 // For a probe that has set the picture's size, within which the frame lies.
 static inline void header_place_frame(image_header *header, frame_place frame) {

@@ -87,6 +87,8 @@ typedef struct texture_details {
     char unmet_swizzle[5]; // a KTXswizzle that the format does not let berth apply, or empty
     bool states_transfer;  // stored.srgb is the file's word, which holds for colour
 
+    float block_error; // cooked only: as its producer's was
+
     // Basis only.
     bool uastc;                           // as opposed to ETC1S
     uint64_t global_offset, global_bytes; // ETC1S: BasisLZ's global data

@@ -6,15 +6,17 @@
 #include "image/color/converter.h"
 #include "image/delivery.h"
 #include "image/picture.h"
+#include "image/stored/cooked.h"
 #include "image/stored/stored.h"
+#include "source/sealed.h"
 
 #include <math.h>
 #include <string.h>
 
 // TGA has no signature, so it comes last.
-static const image_codec *const codecs[] = {&png_codec,  &jpeg_codec, &webp_codec, &ktx2_codec,
-                                            &dds_codec,  &bmp_codec,  &hdr_codec,  &gif_codec,
-                                            &avif_codec, &heic_codec, &tga_codec};
+static const image_codec *const codecs[] = {&png_codec,  &jpeg_codec, &webp_codec,   &ktx2_codec,
+                                            &dds_codec,  &bmp_codec,  &hdr_codec,    &gif_codec,
+                                            &avif_codec, &heic_codec, &cooked_codec, &tga_codec};
 
 static const image_codec *find_codec(const uint8_t *start, size_t size) {
     for (size_t i = 0; i < COUNT_OF(codecs); i++)
@@ -62,10 +64,13 @@ static bool read_header(file_excerpt *file, const berth_limits *limits, image_he
     *header = (image_header){
         .format = codec->name,
         .orientation = 1,
+        .sealed = sealed_recognise(start, size),
         .codec = codec,
         .file_bytes = file->file_bytes,
         .stored = {.format = BERTH_FORMAT_RGBA8, .depth = 1, .layers = 1, .levels = 1},
     };
+    if (header->sealed)
+        return true;
     if (!codec->probe(file, header, error))
         return false;
     header->stored.width = header->width;
@@ -79,6 +84,7 @@ bool image_probe(source *source, image_header *header, berth_error *error) {
     file_excerpt file = {reader_open(source, error), source_size(source), bytes, sizeof bytes};
     bool read = file.reader && read_header(&file, &source_host(source)->limits, header, error);
     reader_close(file.reader);
+    read = read && (!header->sealed || cooked_probe_sealed(source, header, error));
     if (!read)
         error_name(error, source_name(source));
     return read;
@@ -118,9 +124,9 @@ bool image_converts(const image_header *header, const berth_image_desc *desc) {
 // Whether berth makes the mips. Otherwise the file's own levels are passed through.
 static bool is_picture(const image_header *header) {
     const berth_shape *stored = &header->stored;
-    return !header->codec->locate ||
-           (stored->format == BERTH_FORMAT_RGBA8 && stored->levels == 1 && stored->layers == 1 &&
-            stored->depth == 1 && !header->basis && !header->premultiplied);
+    return !header->codec->locate || (stored->format == BERTH_FORMAT_RGBA8 && stored->levels == 1 &&
+                                      stored->layers == 1 && stored->depth == 1 && !header->basis &&
+                                      !header->premultiplied && header->codec != &cooked_codec);
 }
 
 // Whether it comes as RGBA8 texels that can be encoded: not a volume's, nor stored mips to be
@@ -256,7 +262,7 @@ uint64_t image_scratch_bytes(const source *source, const image_header *header,
     bool copies_file =
         (by_host || (decoder && decoder->needs_whole_file)) && !source_memory(source);
     uint64_t readers = !by_host && basis_reads_twice(header) ? 2 : 1;
-    return readers * source_reader_bytes(source) +
+    return readers * (header->sealed ? sealed_open_bytes(source) : source_reader_bytes(source)) +
            (copies_file ? MEM_OVERHEAD + header->file_bytes : 0) +
            (is_picture(header) ? picture_scratch_bytes(header, &chain)
                                : stored_scratch_bytes(header, &chain));

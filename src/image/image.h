@@ -19,6 +19,7 @@ typedef struct image_header {
 
     // The rest is for src/image alone.
     bool opaque, grey;
+    bool sealed; // the rest is about the file's payload
     color_tag color;
     frame_place frame;
     const struct image_codec *codec;

@@ -1,13 +1,16 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "image/codec.h"
+#include "source/sealed.h"
 
 bool input_open(image_input *input, source *source, const image_header *header,
                 berth_error *error) {
+    struct source *bytes =
+        header->sealed ? sealed_open(source, SEALED_PICTURE, NULL, error) : source_retain(source);
     *input = (image_input){
         .host = source_host(source),
-        .source = source_retain(source),
-        .reader = reader_open(source, error),
+        .source = bytes,
+        .reader = bytes ? reader_open(bytes, error) : NULL,
         .header = *header,
         .kernels = kernels_choose(0),
     };

@@ -2,6 +2,7 @@
 
 #include "asset/importer.h"
 #include "base/arith.h"
+#include "import/cooked/cooked.h"
 
 #include <string.h>
 
@@ -30,6 +31,7 @@ extern const importer gltf_importer, usd_importer, obj_importer, ply_importer, s
 
 // In the order in which they are asked.
 static const importer *const importers[] = {
+    &cooked_importer,
 #ifdef BERTH_HAS_GLTF
     &gltf_importer,
 #endif

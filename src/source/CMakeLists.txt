@@ -1,5 +1,12 @@
-berth_sources(base64.c digest.c files.c folder.c hosted.c mount_table.c pack.c path.c qpk.c resolve.c
-              source.c spelling.c volume.c)
+berth_sources(base64.c digest.c files.c fingerprint.c folder.c hosted.c mount_table.c pack.c path.c
+              qpk.c resolve.c sealed.c source.c spelling.c volume.c)
+
+if(BERTH_COOKED)
+  # Its header holds all that is used, so nothing is linked.
+  find_path(BERTH_XXHASH_HEADERS xxhash.h REQUIRED)
+  berth_feature(COOKED)
+  target_include_directories(berth_objects SYSTEM PRIVATE ${BERTH_XXHASH_HEADERS})
+endif()
 
 option(BERTH_ISAL "Inflate with ISA-L where it is installed" ON)
 if(BERTH_PNG OR BERTH_ZIP)

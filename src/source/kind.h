@@ -32,9 +32,11 @@ struct source {
     const char *name, *key;
     const uint8_t *memory;
     bool changes_unseen;
-    bool forward_only; // reading backwards is costly
-    source *parent;    // what it is cut or decoded from; a slice's parent is never a slice
-    uint64_t offset;   // of a slice in its parent
+    bool keyed_by_content;
+    bool checks_parent; // it is its parent's bytes, with a checksum
+    bool forward_only;  // reading backwards is costly
+    source *parent;     // what it is cut or decoded from; a slice's parent is never a slice
+    uint64_t offset;    // of a slice in its parent
     // Where references in it are looked up; NULL if it was not found in a volume.
     struct volume *volume;
     const char *path;

@@ -89,6 +89,10 @@ bool source_changes_unseen(const source *source) {
     return source->changes_unseen;
 }
 
+bool source_is_keyed_by_content(const source *source) {
+    return source->keyed_by_content;
+}
+
 const char *source_key(const source *source) {
     return source->key;
 }

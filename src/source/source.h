@@ -22,6 +22,9 @@ const char *source_key(const source *source);
 // Whether it could change and keep its key, as a file of a host's file system can.
 bool source_changes_unseen(const source *source);
 
+// Whether equal bytes have this key wherever they lie, as those of a cooked model's images do.
+bool source_is_keyed_by_content(const source *source);
+
 // The most that an open reader allocates: a few dozen bytes, unless it is in a zip.
 uint64_t source_reader_bytes(const source *source);
 

@@ -170,6 +170,7 @@ source *source_create_stored(source_desc desc, source *pack, uint64_t offset, ui
     if (entry) {
         entry->source.memory = bytes->memory;
         entry->source.reader_bytes += bytes->memory ? 0 : MEM_OVERHEAD + block_bytes(bytes, 0);
+        entry->source.checks_parent = true;
         entry->crc = crc;
         entry->block_count = entry->unknown_count = block_count;
         os_mutex_init(&entry->lock);

@@ -1,6 +1,7 @@
 #include "stream/builds.h"
 
 #include "detail/build.h"
+#include "detail/table.h"
 #include "stream/gpu_asset.h"
 
 // Enough to keep the workers busy from one update to the next.
@@ -40,21 +41,30 @@ static const asset *index_of(const build *build) {
 
 // ---- On a worker
 
+static build_result fail_for_memory(build *self) {
+    (void)fail_memory(&self->error);
+    error_name(&self->error, source_name(index_of(self)->source));
+    return BUILD_FAILED;
+}
+
+static build_result advance(build *self, detail **made) {
+    const asset *asset = index_of(self);
+    uint32_t mesh = self->ladder->mesh;
+    if (detail_is_cooked(asset, mesh))
+        return (*made = detail_read_cooked(asset, mesh, &self->error)) ? BUILD_DONE : BUILD_FAILED;
+    if (!self->work)
+        self->work = detail_build_open(asset, &asset->meshes.items[mesh], &self->owner->store);
+    return self->work ? detail_build_step(self->work, made, &self->error) : fail_for_memory(self);
+}
+
 static void take_step(task *task) {
     build *self = CONTAINER_OF(task, build, task);
-    const asset *asset = index_of(self);
-    if (!self->work)
-        self->work =
-            detail_build_open(asset, &asset->meshes.items[self->ladder->mesh], &self->owner->store);
     detail *made = NULL;
-    self->result = self->work ? detail_build_step(self->work, &made, &self->error) : BUILD_FAILED;
+    self->result = advance(self, &made);
     if (made)
         self->made = built_rungs_create(self->ladder, made, self->result == BUILD_STAND_IN);
-    if (!self->work || (made && !self->made)) {
-        self->result = BUILD_FAILED;
-        (void)fail_memory(&self->error);
-        error_name(&self->error, source_name(asset->source));
-    }
+    if (made && !self->made)
+        self->result = fail_for_memory(self);
     task->unfinished = self->result == BUILD_PAUSED;
     if (self->result >= BUILD_DONE) {
         detail_build_close(self->work);
@@ -117,7 +127,8 @@ static void paused(task *task) {
     else
         built_rungs_free(engine->host, self->made);
     self->made = NULL;
-    self->owner->finished += result == BUILD_DONE;
+    self->owner->finished +=
+        result == BUILD_DONE && !detail_is_cooked(index_of(self), self->ladder->mesh);
     if (result == BUILD_STAND_IN) {
         resume(&self->retry);
         return;

@@ -90,9 +90,9 @@ static berth_resource_desc describe_bundle(const resource *resource, uint32_t ru
 
 static void estimate_bundle(const engine *engine, const resource *resource, uint32_t rung,
                             estimate *estimate) {
-    (void)engine, (void)resource, (void)rung;
-    estimate->scratch_bytes =
-        sizeof(bundle_producer) + estimate->desc.bytes + MEM_OVERHEAD + detail_producer_bytes();
+    (void)engine, (void)rung;
+    estimate->scratch_bytes = sizeof(bundle_producer) + estimate->desc.bytes + MEM_OVERHEAD +
+                              detail_producer_bytes(index_of(bundle_of(resource)));
     estimate->bands = (band_needs){ASSET_LEAST_BAND, estimate->desc.bytes};
 }
 

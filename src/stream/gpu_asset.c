@@ -153,7 +153,7 @@ static void estimate_buffer(const engine *engine, const resource *resource, uint
     (void)engine;
     const gpu_buffer *buffer = buffer_of(resource);
     estimate->scratch_bytes =
-        rung ? detail_producer_bytes()
+        rung ? detail_producer_bytes(buffer->owner->model->asset)
              : asset_buffer_scratch_bytes(buffer->owner->model->asset, index_of(buffer));
     estimate->bands = (band_needs){ASSET_LEAST_BAND, estimate->desc.bytes};
 }

@@ -50,8 +50,9 @@ static berth_resource_desc describe_page(const resource *resource, uint32_t rung
 
 static void estimate_page(const engine *engine, const resource *resource, uint32_t rung,
                           estimate *estimate) {
-    (void)engine, (void)resource, (void)rung;
-    estimate->scratch_bytes = detail_producer_bytes();
+    (void)engine, (void)rung;
+    estimate->scratch_bytes =
+        detail_producer_bytes(asset_of(page_of(resource)->paging)->model->asset);
     estimate->bands = (band_needs){ASSET_LEAST_BAND, estimate->desc.bytes};
 }
 

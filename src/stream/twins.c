@@ -213,7 +213,9 @@ bool twins_join(twins *twins, twin *twin, const image_header *header) {
     uint64_t traits[TRAIT_COUNT] = {[TRAIT_SIZE] = source_size(twin->source),
                                     [TRAIT_SHAPE] = (uint64_t)header->width << 32 | header->height};
     os_mutex_lock(&twins->lock);
-    bool joined = join(twins, twin, traits);
+    bool joined = source_is_keyed_by_content(twin->source)
+                      ? enter_by_key(twins, twin) || found_family(twins, twin, traits, 0)
+                      : join(twins, twin, traits);
     os_mutex_unlock(&twins->lock);
     return joined;
 }

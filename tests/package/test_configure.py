@@ -9,7 +9,7 @@ import unittest
 from hosting import SOURCE, HostTest
 
 OPTIONS = ("PNG JPEG WEBP ZSTD ZIP GLTF MESHOPT DRACO USD OBJ PLY STL ASSIMP VULKAN GL TOOLS "
-           "3MF COLOR AVIF HEIC INSTALL")
+           "3MF COLOR AVIF HEIC COOKED INSTALL")
 
 
 class Configure(HostTest):

@@ -302,7 +302,7 @@ producer *stored_open(const image_input *input, const chain_spec *chain, berth_e
     }
     uint8_t *waiting = (uint8_t *)(self + 1);
     uint8_t *batch = waiting + waiting_bytes(header, chain);
-    *self = (passer){.producer = {step, destroy},
+    *self = (passer){.producer = {step, destroy, header->texture.block_error},
                      .input = *input,
                      .chain = *chain,
                      .reader = {&self->input},

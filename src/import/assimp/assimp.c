@@ -22,4 +22,5 @@ const importer assimp_importer = {.recognise = recognise,
                                   .index = index_file,
                                   .close = spooled_close,
                                   .reader_scratch_bytes = spooled_scratch_bytes,
-                                  .open_arrays = spooled_open_arrays};
+                                  .open_arrays = spooled_open_arrays,
+                                  .rigs_on_request = true};

@@ -122,6 +122,17 @@ bool usd_is(const char *text, const char *other) {
     return text && strcmp(text, other) == 0;
 }
 
+// `name` is "{set=choice}".
+static void offer_variant(usd_store *store, const char *name) {
+    const char *equals = store->asset->options.lists_variants ? strchr(name, '=') : NULL;
+    if (!equals || strlen(equals) <= strlen("=}"))
+        return;
+    berth_variant offer = {.set = usd_intern(store, name + 1, (size_t)(equals - name - 1)),
+                           .name = usd_intern(store, equals + 1, strlen(equals) - 2)};
+    if (!asset_offer_variant(store->asset, offer))
+        usd_fail_memory(store);
+}
+
 const usd_path *usd_path_append(usd_store *store, const usd_path *parent, usd_path_kind kind,
                                 const char *name) {
     // A prim and a property may share a name, so the kind is part of the key.
@@ -136,6 +147,8 @@ const usd_path *usd_path_append(usd_store *store, const usd_path *parent, usd_pa
     if (!path)
         return &store->root;
     *path = (usd_path){parent, path, name, parent->length + 1, kind};
+    if (kind == PATH_VARIANT)
+        offer_variant(store, name);
     if (kind == PATH_VARIANT)
         path->plain = parent->plain;
     else if (parent->plain != parent)

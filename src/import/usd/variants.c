@@ -65,6 +65,10 @@ static const char *wished_choice(const usd_composer *composer, const char *set) 
     usd_store *store = composer->store;
     const asset_options *options = &store->asset->options;
     const usd_path *prim = usd_node_at(composer, 0)->view;
+    if (options->lists_variants &&
+        !asset_offer_variant(store->asset,
+                             (berth_variant){prim ? usd_path_text(store, prim) : "", set}))
+        usd_fail_memory(store);
     for (size_t i = options->variant_count; i--;) {
         const berth_variant *wish = &options->variants[i];
         if (wish->name && (!wish->set || usd_is(wish->set, set)) &&

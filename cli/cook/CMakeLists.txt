@@ -1,0 +1,6 @@
+target_sources(berth_tool PRIVATE ktx2.c ktx2_layout.c pack.c sharing.c sources.c stage.c)
+if(BERTH_ZIP)
+  target_sources(berth_tool PRIVATE zip.c)
+  target_compile_definitions(berth_tool PRIVATE BERTH_HAS_ZIP)
+  target_link_libraries(berth_tool PRIVATE PkgConfig::zlib)
+endif()

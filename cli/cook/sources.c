@@ -1,0 +1,146 @@
+#include "cook/sources.h"
+
+#include "core/inputs.h"
+
+#include <string.h>
+
+void texts_free(texts *texts) {
+    while (texts->count)
+        free(texts->items[--texts->count]);
+    free((void *)texts->items);
+    texts->items = NULL;
+}
+
+int compare_texts(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+char *sources_real_path(const arguments *arguments, const char *path) {
+    char *located = input_os_path(arguments, path), *real = system_real_path(located);
+    free(located);
+    return real;
+}
+
+typedef struct lister {
+    sources *sources;
+    size_t folder_length; // of the start that the walk's paths share
+} lister;
+
+static void add_found(void *user, char *path, found_kind kind, const char *problem) {
+    const lister *self = user;
+    const char *packed = path + self->folder_length;
+    listed_file file = {path, .packed = must_have(strdup(packed + strspn(packed, "/"))),
+                        .kind = kind};
+    if (kind == FOUND_PROBLEM) {
+        file.outcome = OUTCOME_FAILED;
+        file.error = text_format("%s: %s", path, problem);
+    }
+    list_push(&self->sources->files, file);
+}
+
+// A file keeps its last name. What does not exist may be an entry of a pack.
+static void add_file(sources *sources, const char *typed, bool exists) {
+    const char *start = typed;
+    for (const char *at = typed; *at; at++)
+        if (*at == '/' || (*at == '[' && !exists))
+            start = at + 1;
+    char *packed = must_have(strdup(start));
+    packed[strcspn(packed, exists ? "" : "]")] = 0;
+    list_push(&sources->files, (listed_file){must_have(strdup(typed)), .packed = packed,
+                                             .kind = kind_of_name(packed), .named = true});
+}
+
+static void add_operand(sources *sources, const arguments *arguments, const char *boundary,
+                        const char *typed) {
+    system_file status;
+    bool here = system_inspect(typed, &status);
+    char *located = here ? must_have(strdup(typed)) : input_os_path(arguments, typed);
+    bool exists = here || system_inspect(located, &status);
+    char *place = exists ? system_real_path(located) : input_real_path(arguments, typed);
+    if (place)
+        list_push(&sources->places, place);
+    if (exists && status.kind == SYSTEM_FOLDER) {
+        folder_walk walk = {.boundary = boundary,
+                            .found = add_found,
+                            .user = &(lister){sources, strlen(located)},
+                            .every_file = true};
+        walk_folder(&walk, located);
+        file_set_free(&walk.seen);
+    } else {
+        add_file(sources, typed, exists);
+    }
+    free(located);
+}
+
+static int compare_packed(const void *left, const void *right) {
+    const listed_file *a = left, *b = right;
+    int order = strcmp(a->packed, b->packed);
+    return order ? order : strcmp(a->shown, b->shown);
+}
+
+static int compare_real(const void *left, const void *right) {
+    const listed_file *a = *(listed_file *const *)left, *b = *(listed_file *const *)right;
+    int order = strcmp(a->real, b->real);
+    return order ? order : ORDER(a, b);
+}
+
+static bool are_apart(const arguments *arguments, const listed_file *a, const listed_file *b) {
+    if (a->error || b->error || strcmp(a->packed, b->packed) != 0)
+        return true;
+    usage_error(arguments, "%s and %s would both be %s in the pack", a->shown, b->shown, a->packed);
+    return false;
+}
+
+bool sources_make(sources *sources, const arguments *arguments) {
+    *sources = (struct sources){0};
+    const char *root = option_text(arguments, &option_root);
+    char *boundary = root ? system_real_path(root) : NULL;
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        add_operand(sources, arguments, boundary, arguments->operands[i]);
+    list_sort(&sources->files, compare_packed);
+    bool apart = true;
+    for (size_t i = 0; i < sources->files.count; i++) {
+        listed_file *file = &sources->files.items[i];
+        file->path = input_path(arguments, file->shown);
+        file->real = sources_real_path(arguments, file->path);
+        if (file->real && boundary && !file->error && !real_path_within(file->real, boundary)) {
+            file->outcome = OUTCOME_FAILED;
+            file->error = text_format("%s: outside the root", file->shown);
+        }
+        if (file->real)
+            list_push(&sources->by_real, file);
+        apart = apart && (!i || are_apart(arguments, file - 1, file));
+    }
+    list_sort(&sources->by_real, compare_real);
+    free(boundary);
+    return apart;
+}
+
+listed_file *sources_find(const sources *sources, const char *real) {
+    size_t low = 0;
+    for (size_t high = sources->by_real.count; real && low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(sources->by_real.items[middle]->real, real) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    listed_file *found = real && low < sources->by_real.count ? sources->by_real.items[low] : NULL;
+    return found && strcmp(found->real, real) == 0 ? found : NULL;
+}
+
+void sources_free(sources *sources) {
+    for (size_t i = 0; i < sources->files.count; i++) {
+        listed_file *file = &sources->files.items[i];
+        void *const blocks[] = {file->shown, file->path,  file->packed,
+                                file->real,  file->error, file->uses.items};
+        for (size_t b = 0; b < sizeof blocks / sizeof *blocks; b++)
+            free(blocks[b]);
+        texts_free(&file->warnings);
+        texts_free(&file->needs);
+        berth_cook_close(file->cooking);
+    }
+    free(sources->files.items);
+    free((void *)sources->by_real.items);
+    texts_free(&sources->places);
+}

@@ -1,0 +1,1 @@
+berth_sources(cooking.c edition.c layout.c part.c variants.c writing.c)

@@ -1,0 +1,1 @@
+berth_sources(choice.c cooked.c image_source.c)

@@ -1,0 +1,1 @@
+list(PREPEND area_links detail_support context_support)
