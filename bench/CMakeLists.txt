@@ -1,7 +1,7 @@
 # run.sh runs each program bench_<name> that is added here, or the script <name>.sh or <name>.py if
 # there is one. Benchmarks use the public API only, but for blocks/.
 
-add_library(bench_support STATIC support/bench.c)
+add_library(bench_support STATIC support/bench.c support/slow_storage.c)
 target_include_directories(bench_support PUBLIC .)
 target_compile_definitions(bench_support PUBLIC _GNU_SOURCE)
 target_link_libraries(bench_support PUBLIC berth Threads::Threads m)
@@ -32,3 +32,4 @@ berth_bench(detail detail/main.c detail/scan.c MODULES libpng)
 target_link_libraries(bench_detail PRIVATE ${BERTH_MESHOPT_LIBRARY})
 berth_bench(models models/main.c)
 berth_bench(mounts mounts.c)
+berth_bench(storage storage.c)

@@ -8,18 +8,23 @@
 
 enum {
     BATCH_BYTES = 64 << 10, // of data that is looked at on its way: small enough to stay in cache
-    STEP_BYTES = 1 << 20
+    STEP_BYTES = 1 << 20,
+    MOST_TOGETHER = 16
 };
 
 // One of the buffer's arrays.
 typedef struct part {
     asset_array array;
     bool is_uv;
+    uint32_t done; // elements
 } part;
 
-typedef struct place {
-    uint32_t part, element;
-} place;
+// The same elements of some parts, which are read by turns.
+typedef struct stretch {
+    part *parts[MOST_TOGETHER];
+    uint32_t part_count;
+    uint32_t count, turn; // elements
+} stretch;
 
 typedef struct buffer_producer {
     producer base;
@@ -31,11 +36,7 @@ typedef struct buffer_producer {
     decoded_mesh decoded;
     uv_extent uvs;
 
-    place next;
-    uint64_t offset; // of `next` in the buffer
-    uint8_t *out;    // where it goes in the band
-    size_t out_left; // of the band's region
-    uint32_t part_count;
+    uint32_t part_count, next; // the second is the first that is not done
     part parts[];
 } buffer_producer;
 
@@ -61,83 +62,129 @@ uint64_t asset_buffer_scratch_bytes(const asset *asset, uint32_t buffer) {
                    asset->importer->reader_scratch_bytes(asset, buffer));
 }
 
-// The size of the next region: whole elements, ending on a multiple of four but for the last.
-static size_t next_region_bytes(const buffer_producer *self, size_t room) {
-    uint64_t end = self->offset + (room & ~(size_t)3);
-    if (end >= self->facts->bytes)
-        return (size_t)(self->facts->bytes - self->offset);
-    uint32_t last = self->next.part;
-    while (last + 1 < self->part_count && self->parts[last + 1].array.offset <= end)
-        last++;
-    const asset_array *array = &self->parts[last].array;
-    return (size_t)(end - (end - array->offset) % asset_array_stride(array) - self->offset);
+static uint64_t next_offset(const part *part) {
+    return part->array.offset + (uint64_t)part->done * asset_array_stride(&part->array);
 }
 
-// Writes up to `*count` elements from `next` on, and says how many it wrote.
-static bool write_batch(buffer_producer *self, uint32_t *count, berth_error *error) {
-    const part *part = &self->parts[self->next.part];
+// The rest of the next part, with those that are interleaved with it.
+static stretch rest_of_next(buffer_producer *self) {
+    part *lead = &self->parts[self->next];
+    stretch rest = {{lead}, 1, lead->array.count - lead->done, UINT32_MAX};
+    bool weaves = self->reader && self->reader->turn_length && !lead->array.indices;
+    for (part *other = lead + 1; weaves && other < self->parts + self->part_count; other++) {
+        bool alike = other->done == lead->done && other->array.count == lead->array.count &&
+                     !other->array.indices && rest.part_count < MOST_TOGETHER;
+        uint32_t turn =
+            alike ? self->reader->turn_length(self->reader, &lead->array, &other->array) : 0;
+        if (turn) {
+            rest.parts[rest.part_count++] = other;
+            rest.turn = turn;
+        }
+    }
+    return rest;
+}
+
+// How many of its elements the band takes. A region ends on a multiple of four, but for the last.
+static uint32_t fitting(const stretch *stretch, const band *band) {
+    uint64_t element_bytes = 0, end = next_offset(stretch->parts[0]);
+    bool adjoining = true;
+    for (uint32_t i = 0; i < stretch->part_count; i++) {
+        uint64_t stride = asset_array_stride(&stretch->parts[i]->array);
+        adjoining &= next_offset(stretch->parts[i]) == end;
+        element_bytes += stride;
+        end += stretch->count * stride;
+    }
+    uint64_t room = MIN(band_room_at(band, next_offset(stretch->parts[0])), STEP_BYTES);
+    if (adjoining && stretch->count * element_bytes <= room)
+        return stretch->count;
+    if (band->region_count + stretch->part_count > BAND_MAX_REGIONS)
+        return 0;
+    room = sat_sub(room, (uint64_t)(stretch->part_count - 1) * band->offset_alignment);
+    return (uint32_t)MIN(stretch->count, (room & ~UINT64_C(3)) / element_bytes);
+}
+
+// Writes up to `*count` of a part's next elements, and says how many it wrote.
+static bool write_batch(buffer_producer *self, const part *part, uint32_t *count, uint8_t *out,
+                        berth_error *error) {
     const asset_array *array = &part->array;
     size_t stride = asset_read_stride(array);
     const uint8_t *batch = self->batch;
     if (!self->reader) {
         batch = array->indices ? (const void *)self->decoded.indices
-                               : self->decoded.vertices[self->next.part];
-        batch += self->next.element * stride;
+                               : self->decoded.vertices[part - self->parts];
+        batch += part->done * stride;
     } else if (array->indices || part->is_uv) {
         *count = (uint32_t)MIN(*count, BATCH_BYTES / stride);
-        if (!self->reader->read(self->reader, array, self->next.element, *count, self->batch,
-                                error))
+        if (!self->reader->read(self->reader, array, part->done, *count, self->batch, error))
             return false;
     } else {
-        return self->reader->read(self->reader, array, self->next.element, *count, self->out,
-                                  error);
+        return self->reader->read(self->reader, array, part->done, *count, out, error);
     }
 
     if (array->indices) {
         if (!elements_indices_in_range(array, batch, *count))
             return fail(error, BERTH_ERROR_CORRUPT, "mesh '%s' has an index past its %u vertices",
                         self->mesh->name, array->index_limit);
-        elements_convert_indices(array, batch, *count, self->out);
+        elements_convert_indices(array, batch, *count, out);
         return true;
     }
     if (part->is_uv)
         elements_add_uvs(array, batch, *count, &self->uvs);
-    memcpy(self->out, batch, *count * stride);
+    memcpy(out, batch, *count * stride);
     return true;
 }
 
-static step_result finish(buffer_producer *self) {
-    elements_uv_span(&self->uvs, self->facts->uv_span);
-    return STEP_DONE;
+static bool write_turn(buffer_producer *self, part *part, uint32_t left, uint8_t **out,
+                       berth_error *error) {
+    for (uint32_t count; (count = left); left -= count) {
+        if (!write_batch(self, part, &count, *out, error))
+            return false;
+        part->done += count;
+        *out += (size_t)count * asset_array_stride(&part->array);
+    }
+    return true;
+}
+
+static bool write_stretch(buffer_producer *self, const stretch *stretch, band *band,
+                          berth_error *error) {
+    uint8_t *outs[MOST_TOGETHER];
+    for (uint32_t i = 0; i < stretch->part_count; i++) {
+        const part *part = stretch->parts[i];
+        outs[i] = band_join_bytes(band, next_offset(part),
+                                  (size_t)stretch->count * asset_array_stride(&part->array));
+    }
+    for (uint32_t left = stretch->count, turn; (turn = MIN(left, stretch->turn)); left -= turn)
+        for (uint32_t i = 0; i < stretch->part_count; i++)
+            if (!write_turn(self, stretch->parts[i], turn, &outs[i], error))
+                return false;
+    return true;
 }
 
 static step_result step_buffer(producer *base, band *band, berth_error *error) {
     buffer_producer *self = (buffer_producer *)base;
-    if (!self->out_left) {
-        self->out_left = next_region_bytes(self, band_room(band));
-        self->out = band_add_bytes(band, self->offset, self->out_left);
-    }
-    for (size_t written = 0; self->out_left;) {
-        if (written >= STEP_BYTES)
+    for (size_t pause = band->used + STEP_BYTES; self->next < self->part_count;) {
+        stretch stretch = rest_of_next(self);
+        if (!stretch.count) {
+            self->next++;
+            continue;
+        }
+        if (band->used >= pause)
             return STEP_PAUSED;
-        const asset_array *array = &self->parts[self->next.part].array;
-        size_t stride = asset_array_stride(array);
-        size_t fitting = MIN(self->out_left, STEP_BYTES) / stride;
-        uint32_t count = (uint32_t)MIN(array->count - self->next.element, fitting);
-        if (count && !write_batch(self, &count, error)) {
+        uint32_t count = fitting(&stretch, band);
+        // A band that is too small to have a region for each takes one part at a time.
+        if (!count && !band->region_count) {
+            stretch.part_count = 1;
+            count = fitting(&stretch, band);
+        }
+        if (!(stretch.count = count))
+            return STEP_FILLED;
+        if (!write_stretch(self, &stretch, band, error)) {
             error_name(error, source_name(self->asset->source));
             return STEP_FAILED;
         }
-        size_t size = count * stride;
-        written += size;
-        self->offset += size;
-        self->out += size;
-        self->out_left -= size;
-        self->next.element += count;
-        if (self->next.element == array->count)
-            self->next = (place){.part = self->next.part + 1};
     }
-    return self->offset == self->facts->bytes ? finish(self) : STEP_FILLED;
+    elements_uv_span(&self->uvs, self->facts->uv_span);
+    return STEP_DONE;
 }
 
 static void destroy_buffer(producer *base) {
@@ -178,7 +225,8 @@ static bool open_ranged(buffer_producer *self, uint32_t buffer, berth_error *err
     if (!self->batch)
         return fail_memory(error);
     self->reader = asset->importer->open_arrays(asset, error);
-    return self->reader != NULL;
+    return self->reader &&
+           (!self->reader->expect || self->reader->expect(self->reader, buffer, error));
 }
 
 static bool open_whole(buffer_producer *self, berth_error *error) {

@@ -19,6 +19,13 @@ typedef struct array_reader {
                  uint32_t count, void *out, berth_error *error);
     void (*destroy)(struct array_reader *self);
     bool reads_ahead; // set it for many small arrays; what that takes is in no estimate
+
+    // Optional: all of this buffer's arrays are about to be read, perhaps best at once.
+    bool (*expect)(struct array_reader *self, uint32_t buffer, berth_error *error);
+    // Optional: 0 unless the two are interleaved in the file. Such arrays may be read by turns, and
+    // if a turn has at most this many elements, the file is read only once.
+    uint32_t (*turn_length)(const struct array_reader *self, const asset_array *first,
+                            const asset_array *other);
 } array_reader;
 
 // Errors give the cause alone: the caller adds the asset's name.

@@ -43,3 +43,22 @@ uint8_t *band_add_texels(band *band, berth_format format, berth_region place) {
 uint8_t *band_add_bytes(band *band, uint64_t offset, size_t size) {
     return add_region(band, (berth_region){.offset = offset}, size);
 }
+
+static bool follows_on(const band *band, uint64_t offset) {
+    const berth_region *last = &band->regions[band->region_count - (band->region_count > 0)];
+    return band->region_count && last->offset + last->size == offset;
+}
+
+size_t band_room_at(const band *band, uint64_t offset) {
+    return follows_on(band, offset) ? band->capacity - band->used : band_room(band);
+}
+
+uint8_t *band_join_bytes(band *band, uint64_t offset, size_t size) {
+    if (!follows_on(band, offset))
+        return band_add_bytes(band, offset, size);
+    if (size > band_room_at(band, offset))
+        return NULL;
+    band->regions[band->region_count - 1].size += size;
+    band->used += size;
+    return band->bytes + band->used - size;
+}

@@ -28,6 +28,10 @@ size_t band_room(const band *band);
 uint8_t *band_add_texels(band *band, berth_format format, berth_region place);
 uint8_t *band_add_bytes(band *band, uint64_t offset, size_t size);
 
+// As band_room and band_add_bytes, but bytes that follow on from the last region's join it.
+size_t band_room_at(const band *band, uint64_t offset);
+uint8_t *band_join_bytes(band *band, uint64_t offset, size_t size);
+
 typedef enum step_result {
     STEP_PAUSED, // call again with the same band
     STEP_FILLED, // the band is ready; call again with an empty one

@@ -80,7 +80,9 @@ static bool open_piece(intake *self, berth_error *error) {
         self->vertex_count = intake_vertex_count(asset, mesh);
         self->index_count = declared_indices(asset, mesh);
         self->reader = asset->importer->open_arrays(asset, error);
-        return self->reader != NULL;
+        return self->reader && (!self->reader->expect ||
+                                self->reader->expect(
+                                    self->reader, asset_mesh_array(asset, mesh, 0)->buffer, error));
     }
     if (!decoding_piece(asset, mesh, self->pieces_read++, &self->decoded, error))
         return false;

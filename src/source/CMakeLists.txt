@@ -33,7 +33,7 @@ if(BERTH_ZIP)
     message(FATAL_ERROR "minizip ${minizip_VERSION} lacks unzGetCurrentFileZStreamPos64. Install "
                         "zlib's minizip or minizip-ng 4.2.2, or set BERTH_ZIP=OFF.")
   endif()
-  berth_sources(deflated.c stored.c zip.c zip_name.c)
+  berth_sources(deflated.c mirror.c stored.c zip.c zip_name.c)
 endif()
 
 if(BERTH_ASSIMP OR BERTH_3MF)

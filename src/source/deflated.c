@@ -1,26 +1,29 @@
 // A deflated zip entry, inflated as it is read.
 //
 // Deflate cannot seek. So that a model's meshes do not each inflate all that comes before them, a
-// reader that skips ahead leaves checkpoints in the source, from which later ones start.
+// reader that skips ahead leaves checkpoints in the source, from which later ones start. Once
+// readers have skipped over the same bytes again and again, what they inflate is also mirrored.
 #include "source/kind.h"
 
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "os/thread.h"
 #include "source/inflate.h"
+#include "source/mirror.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum {
     INPUT_BYTES = 32 << 10,
-    WINDOW_BYTES = 64 << 10,
+    WINDOW_BYTES = MIRROR_UNIT,
     LONGEST_TAIL = 4 << 10, // joins the last window, so that unread padding does not skip the check
     BUFFER_BYTES = WINDOW_BYTES + LONGEST_TAIL + INPUT_BYTES,
     MOST_CHECKPOINTS = 64,
     LEAST_SPACING = 16 * WINDOW_BYTES,
-    BEST_RATIO = 1032, // that deflate can reach
-    MOST_LAYERS = 4    // each multiplies the cost of reading backwards
+    MIRRORED_AFTER = 128, // windows that are skipped over, and not for the first time
+    BEST_RATIO = 1032,    // that deflate can reach
+    MOST_LAYERS = 4       // each multiplies the cost of reading backwards
 };
 
 #define RATIO_APPLIES_ABOVE (16 * BERTH_MIB)
@@ -36,7 +39,9 @@ typedef struct inflated_source {
     uint32_t crc;
     atomic_bool damaged; // a reader has found the checksum wrong
     uint64_t spacing;    // a multiple of the window
-    os_mutex lock;
+    _Atomic(mirror *) mirror;
+    os_mutex lock;                    // over the rest
+    uint64_t furthest, skipped_again; // in bytes, and in windows
     size_t checkpoint_count;
     inflate_point checkpoints[]; // the one at index i has produced (i + 1) * spacing bytes
 } inflated_source;
@@ -104,6 +109,15 @@ static void leave_checkpoint(inflated_source *entry, const inflate_point *at) {
     os_mutex_unlock(&entry->lock);
 }
 
+static void count_skip(inflated_source *entry, uint64_t from) {
+    os_mutex_lock(&entry->lock);
+    bool due = from < entry->furthest && ++entry->skipped_again == MIRRORED_AFTER;
+    entry->furthest = MAX(entry->furthest, from);
+    os_mutex_unlock(&entry->lock);
+    if (due)
+        entry->mirror = mirror_create(entry->source.host, entry->source.size);
+}
+
 static bool fill_window(inflated_source *entry, inflating *work, berth_error *error) {
     inflate_point *at = &work->at;
     uint64_t left = entry->source.size - at->produced;
@@ -133,6 +147,9 @@ static bool fill_window(inflated_source *entry, inflating *work, berth_error *er
         return fail_entry_checksum(error);
     }
     work->in_window = wanted;
+    mirror *mirror = entry->mirror;
+    if (mirror)
+        mirror_add(mirror, at->produced - wanted, work->buffers, wanted);
     return true;
 }
 
@@ -141,8 +158,10 @@ static bool advance_to(inflated_source *entry, inflating *work, uint64_t offset,
     if (!start_before(entry, work, offset, error))
         return false;
     while (work->at.produced <= offset) {
-        if (offset - work->at.produced >= WINDOW_BYTES)
+        if (offset - work->at.produced >= WINDOW_BYTES) {
             leave_checkpoint(entry, &work->at);
+            count_skip(entry, work->at.produced);
+        }
         work->in_window = 0;
         work->broken = !fill_window(entry, work, error);
         if (work->broken)
@@ -151,35 +170,60 @@ static bool advance_to(inflated_source *entry, inflating *work, uint64_t offset,
     return true;
 }
 
+static bool window_holds(const inflating *work, uint64_t offset) {
+    return offset < work->at.produced && work->at.produced - offset <= work->in_window;
+}
+
+// A mirror is filled from one checkpoint to the next, so that no reader need come this way again.
+// What lies beyond the bytes that are wanted may be damaged; that is for its own reader to find.
+static size_t read_mirrored(inflated_source *entry, inflating *work, uint64_t offset, void *bytes,
+                            size_t size) {
+    const mirror *mirror = entry->mirror;
+    size_t taken = mirror ? mirror_read(mirror, offset, bytes, size) : 0;
+    if (taken || !mirror || !mirror_is_growing(mirror))
+        return taken;
+    uint64_t end = MIN((offset / entry->spacing + 1) * entry->spacing, entry->source.size);
+    if (advance_to(entry, work, offset, NULL) &&
+        (work->at.produced >= end || advance_to(entry, work, end - 1, NULL)))
+        leave_checkpoint(entry, &work->at);
+    return mirror_read(mirror, offset, bytes, size);
+}
+
 static bool read_inflated(source *source, void *state, uint64_t offset, void *bytes, size_t size,
                           berth_error *error) {
+    inflated_source *entry = (inflated_source *)source;
     inflating *work = state;
-    if (((inflated_source *)source)->damaged)
-        return fail_entry_checksum(error);
-    for (uint8_t *out = bytes; size;) {
-        if ((offset >= work->at.produced || work->at.produced - offset > work->in_window) &&
-            !advance_to((inflated_source *)source, work, offset, error))
-            return false;
-        size_t ahead = (size_t)(work->at.produced - offset), taken = MIN(size, ahead);
-        memcpy(out, work->buffers + work->in_window - ahead, taken);
+    for (uint8_t *out = bytes; size && !entry->damaged;) {
+        size_t taken =
+            window_holds(work, offset) ? 0 : read_mirrored(entry, work, offset, out, size);
+        if (!taken) {
+            if (!window_holds(work, offset) && !advance_to(entry, work, offset, error))
+                return false;
+            size_t ahead = (size_t)(work->at.produced - offset);
+            taken = MIN(size, ahead);
+            memcpy(out, work->buffers + work->in_window - ahead, taken);
+        }
         out += taken;
         offset += taken;
         size -= taken;
     }
-    return true;
+    return !entry->damaged || fail_entry_checksum(error);
 }
 
 static bool verify_inflated(source *source, void *state, bool *done, berth_error *error) {
-    const inflating *work = state;
+    inflated_source *entry = (inflated_source *)source;
+    inflating *work = state;
     uint64_t last = MIN(work->at.produced + VERIFIED_AT_ONCE, source->size) - 1;
     *done = last == source->size - 1;
-    return read_inflated(source, state, last, &(uint8_t){0}, 1, error);
+    return (window_holds(work, last) || advance_to(entry, work, last, error)) &&
+           (!entry->damaged || fail_entry_checksum(error));
 }
 
 static void destroy_inflated(source *source) {
     inflated_source *entry = (inflated_source *)source;
     for (size_t i = 0; i < entry->checkpoint_count; i++)
         inflater_destroy(entry->checkpoints[i].inflater);
+    mirror_destroy(entry->mirror);
     os_mutex_destroy(&entry->lock);
 }
 

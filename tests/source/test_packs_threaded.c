@@ -327,13 +327,59 @@ static void a_deflated_entry_is_read_anywhere_without_starting_over(void **state
     os_thread_join(&other);
     require(work[0].all_equal && work[1].all_equal);
 
-    zip.bytes_read = 0;
+    source_release(entry);
+    entry = must_find(*state, "big.zip[noise]");
     source *end = source_slice(entry, noise.size - 9, 9, "end", NULL);
+    free(read_source(end, NULL).bytes);
+    zip.bytes_read = 0;
     free(read_source(end, NULL).bytes);
     require(zip.bytes_read > 0 && zip.bytes_read < zip.content.size / 2);
     source_release(end);
     source_release(entry);
     free(whole.bytes);
+    free(noise.bytes);
+    free(zip.content.bytes);
+}
+
+// Reads all of the entry in pieces, in a scattered order, and gives the bytes read for each of the
+// zip's.
+static size_t passes_to_read_scattered(berth_files *files, counted_file *zip, blob expected) {
+    enum {
+        PIECE = 20000,
+        STRIDE = 97 // a prime that does not divide their number
+    };
+    source *entry = must_find(files, "big.zip[noise]");
+    size_t pieces = div_up(expected.size, PIECE);
+    zip->bytes_read = 0;
+    for (size_t i = 0; i < pieces; i++) {
+        uint8_t bytes[PIECE];
+        size_t offset = i * STRIDE % pieces * PIECE, size = MIN(expected.size - offset, PIECE);
+        reader *in = reader_open(entry, NULL);
+        require(in && reader_read(in, offset, bytes, size, NULL));
+        assert_memory_equal(bytes, expected.bytes + offset, size);
+        reader_close(in);
+    }
+    reader *in = reader_open(entry, NULL);
+    for (bool done = false; !done;)
+        require(reader_verify(in, &done, NULL));
+    reader_close(in);
+    source_release(entry);
+    return zip->bytes_read / zip->content.size;
+}
+
+static void a_deflated_entry_that_is_read_all_over_is_inflated_a_few_times(void **state) {
+    blob noise = make_noise(4 * BERTH_MIB + 5);
+    counted_file zip = {make_zip(FILES({"noise", noise.bytes, noise.size, true}))};
+    must_mount(*state,
+               (berth_mount_desc){.file_system = {open_counted, read_counted, close_counted},
+                                  .user = &zip});
+    assert_in_range(passes_to_read_scattered(*state, &zip, noise), 1, 6);
+
+    // Without a temporary file it only takes longer.
+    setenv("TMPDIR", scratch_write("no-folder", "", 0), 1);
+    size_t passes = passes_to_read_scattered(*state, &zip, noise);
+    unsetenv("TMPDIR");
+    require(passes > 12);
     free(noise.bytes);
     free(zip.content.bytes);
 }
@@ -444,6 +490,7 @@ int main(void) {
         cmocka_unit_test(packs_past_a_limit_are_refused),
         FILES_TEST(wrong_mounts_are_refused),
         FILES_TEST(a_deflated_entry_is_read_anywhere_without_starting_over),
+        FILES_TEST(a_deflated_entry_that_is_read_all_over_is_inflated_a_few_times),
         FILES_TEST(a_deflated_zip_is_listed_in_a_few_passes),
         FILES_TEST(base64_is_decoded_by_range),
     };

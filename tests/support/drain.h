@@ -28,7 +28,8 @@ static inline _Noreturn void drain_break(const char *rule) {
 static inline uint8_t *drain_producer(producer *producer, uint64_t size, size_t band_bytes,
                                       berth_error *error) {
     uint8_t *bytes = malloc((size_t)size), *staging = malloc(band_bytes);
-    drain_expect(bytes && staging, "the test has memory");
+    uint8_t *written = calloc((size_t)size, 1);
+    drain_expect(bytes && staging && written, "the test has memory");
     uint64_t filled = 0;
     step_result result = STEP_FILLED;
     while (result == STEP_FILLED) {
@@ -38,15 +39,19 @@ static inline uint8_t *drain_producer(producer *producer, uint64_t size, size_t 
         while (result == STEP_PAUSED);
         if (result == STEP_FAILED)
             break;
-        const berth_region *region = &band.regions[0];
-        drain_expect(band.region_count == 1 && region->offset == filled && filled % 4 == 0 &&
-                         range_within(filled, region->size, size),
-                     "each band continues the buffer with one aligned region");
-        memcpy(bytes + filled, region->data, region->size);
-        filled += region->size;
+        drain_expect(band.region_count, "no band is empty");
+        for (const berth_region *at = band.regions; at < band.regions + band.region_count; at++) {
+            drain_expect(at->offset % 4 == 0 && range_within(at->offset, at->size, size) &&
+                             !memchr(written + at->offset, 1, at->size),
+                         "each region is aligned, and covers no byte again");
+            memcpy(bytes + at->offset, at->data, at->size);
+            memset(written + at->offset, 1, at->size);
+            filled += at->size;
+        }
     }
     producer->destroy(producer);
     free(staging);
+    free(written);
     drain_expect(result == STEP_FAILED || filled == size, "the whole buffer is written");
     if (result == STEP_DONE)
         return bytes;

@@ -1,6 +1,6 @@
 // Reads accessors by range: de-interleaved, padded, and with sparse values applied.
 #include "base/arith.h"
-#include "import/gltf/data.h"
+#include "import/gltf/excerpt.h"
 
 #include <string.h>
 
@@ -12,12 +12,12 @@ enum {
 typedef struct accessor_reader {
     array_reader base;
     gltf_input input;
+    gltf_excerpt excerpt;
     // For the array that is being read:
     const gltf_accessor *accessor;
     size_t element, in_stride, out_stride;
     gltf_meshopt *pinned;
     const uint8_t *decoded; // all of the pinned view
-    uint8_t *piece;         // a run as it lies in the file
     uint8_t *patched;       // a run that sparse values are put into
     uint8_t *sparse_indices, *sparse_values;
     uint32_t next_sparse;
@@ -36,12 +36,18 @@ static size_t piece_bytes(const gltf_view *view, const asset_array *array) {
     return (size_t)MIN((uint64_t)array->count * stride, PIECE_BYTES);
 }
 
+static bool lies_as_read(const gltf_view *view, const asset_array *array) {
+    return in_stride_of(view, array) == gltf_element_bytes(array) &&
+           asset_read_stride(array) == gltf_element_bytes(array);
+}
+
 // A decoded view outlasts the array that wanted it, so those add up. The rest is for one array.
 typedef struct scratch_tally {
     const gltf *document;
     uint64_t decoded_bytes;
     const gltf_meshopt *recent[16]; // a view that drops out of these is only counted again
     size_t views;
+    uint64_t excerpt_bytes;
 } scratch_tally;
 
 // Returns what is held only while the view is read.
@@ -62,8 +68,12 @@ static uint64_t tally_view(scratch_tally *tally, uint32_t index) {
 
 static uint64_t tally_array(scratch_tally *tally, const asset_array *array) {
     const gltf_accessor *accessor = &tally->document->accessors.items[array->origin];
-    size_t piece = piece_bytes(view_at(tally->document, accessor->view), array);
-    uint64_t bytes = piece + tally_view(tally, accessor->view);
+    const gltf_view *view = view_at(tally->document, accessor->view);
+    size_t piece = piece_bytes(view, array), stride = in_stride_of(view, array);
+    if (view && !view->meshopt && !lies_as_read(view, array))
+        tally->excerpt_bytes = MAX(
+            tally->excerpt_bytes, MIN((uint64_t)array->count * stride, EXCERPT_BYTES) + 2 * stride);
+    uint64_t bytes = tally_view(tally, accessor->view);
     const gltf_sparse *sparse = accessor->sparse;
     if (sparse) {
         bytes += piece + (uint64_t)sparse->count * (gltf_element_bytes(array) + sizeof(uint32_t));
@@ -74,7 +84,8 @@ static uint64_t tally_array(scratch_tally *tally, const asset_array *array) {
 }
 
 uint64_t gltf_reader_scratch_bytes(const asset *asset, uint32_t buffer) {
-    scratch_tally tally = {.document = asset->importer_state};
+    scratch_tally tally = {.document = asset->importer_state,
+                           .excerpt_bytes = gltf_compact_span(asset, buffer).length};
     const asset_mesh *mesh = &asset->meshes.items[asset->buffers.items[buffer].first_mesh];
     uint64_t most = 0;
     for (uint32_t a = 0; a < mesh->attribute_count; a++) {
@@ -89,18 +100,18 @@ uint64_t gltf_reader_scratch_bytes(const asset *asset, uint32_t buffer) {
         uint64_t bytes = read ? tally_array(&tally, array) : 0;
         most = MAX(most, bytes);
     }
-    return sat_add(tally.decoded_bytes, most + sizeof(accessor_reader) + 8 * MEM_OVERHEAD);
+    return sat_add(tally.decoded_bytes,
+                   most + tally.excerpt_bytes + sizeof(accessor_reader) + 8 * MEM_OVERHEAD);
 }
 
 static void leave_array(accessor_reader *self) {
     gltf *document = self->input.document;
     if (self->pinned)
         gltf_unpin_meshopt(document, self->pinned);
-    mem_free(document->host, self->piece);
     mem_free(document->host, self->patched);
     mem_free(document->host, self->sparse_indices);
     mem_free(document->host, self->sparse_values);
-    *self = (accessor_reader){.base = self->base, .input = self->input};
+    *self = (accessor_reader){.base = self->base, .input = self->input, .excerpt = self->excerpt};
 }
 
 static bool load_block(accessor_reader *self, uint32_t view_index, uint64_t offset, uint64_t size,
@@ -167,10 +178,7 @@ static bool enter_array(accessor_reader *self, const asset_array *array, berth_e
         self->pinned = self->decoded ? view->meshopt : NULL;
         return self->decoded != NULL;
     }
-    if (!view || is_packed(self))
-        return true;
-    self->piece = mem_alloc(document->host, piece_bytes(view, array));
-    return self->piece || fail_memory(error);
+    return true;
 }
 
 // With constant sizes, each element becomes a move or two.
@@ -207,22 +215,33 @@ static void gather(const accessor_reader *self, const uint8_t *in, size_t count,
         gather_as(in, stride, count, out, self->element, self->out_stride);
 }
 
+// A stride more at each end takes in the same elements of whatever is interleaved with these.
+static gltf_span widened(const accessor_reader *self, gltf_span span) {
+    uint64_t end = MIN(span.offset + span.length + self->in_stride,
+                       self->input.document->buffers.items[span.buffer].length);
+    span.offset = sat_sub(span.offset, self->in_stride);
+    span.length = end - span.offset;
+    return span;
+}
+
 // Reads elements as they are before sparse values.
 static bool read_dense(accessor_reader *self, size_t first, size_t count, uint8_t *out,
                        berth_error *error) {
     const gltf_view *view = view_at(self->input.document, self->accessor->view);
-    uint64_t offset = self->accessor->offset + (uint64_t)first * self->in_stride;
-    size_t size = (count - 1) * self->in_stride + self->element;
-    if (!view)
+    if (!view) {
         memset(out, 0, count * self->out_stride);
-    else if (self->decoded)
-        gather(self, self->decoded + offset, count, out);
-    else if (is_packed(self))
-        return gltf_read_span(&self->input, &view->span, offset, out, size, error);
-    else if (gltf_read_span(&self->input, &view->span, offset, self->piece, size, error))
-        gather(self, self->piece, count, out);
-    else
+        return true;
+    }
+    uint64_t offset = self->accessor->offset + (uint64_t)first * self->in_stride;
+    gltf_span span = view->span;
+    span.offset += offset;
+    span.length = (count - 1) * self->in_stride + self->element;
+    const uint8_t *in = self->decoded ? self->decoded + offset : excerpt_find(&self->excerpt, span);
+    if (!in && is_packed(self))
+        return gltf_read_span(&self->input, &span, 0, out, (size_t)span.length, error);
+    if (!in && !excerpt_read(&self->excerpt, &self->input, widened(self, span), error))
         return false;
+    gather(self, in ? in : excerpt_find(&self->excerpt, span), count, out);
     return true;
 }
 
@@ -240,11 +259,14 @@ static bool read_array(array_reader *base, const asset_array *array, uint32_t fi
                        void *out, berth_error *error) {
     accessor_reader *self = (accessor_reader *)base;
     self->input.reads_ahead = base->reads_ahead;
-    if (first == 0 && !enter_array(self, array, error))
+    bool entered = first && self->accessor == &self->input.document->accessors.items[array->origin];
+    if (!entered && !enter_array(self, array, error))
         return false;
-    size_t longest = PIECE_BYTES / MAX(self->in_stride, self->out_stride);
+    size_t longest = self->patched     ? PIECE_BYTES / MAX(self->in_stride, self->out_stride)
+                     : is_packed(self) ? count
+                                       : EXCERPT_BYTES / self->in_stride;
     for (size_t done = 0, run; done < count; done += run) {
-        run = self->piece || self->patched ? MIN(count - done, longest) : count;
+        run = MIN(count - done, longest);
         uint8_t *place = (uint8_t *)out + done * self->out_stride;
         if (!read_dense(self, first + done, run, OR_DEFAULT(self->patched, place), error))
             return false;
@@ -256,10 +278,30 @@ static bool read_array(array_reader *base, const asset_array *array, uint32_t fi
     return true;
 }
 
+static bool expect(array_reader *base, uint32_t buffer, berth_error *error) {
+    accessor_reader *self = (accessor_reader *)base;
+    const gltf *document = self->input.document;
+    gltf_span span = gltf_compact_span(document->asset, buffer);
+    const source *file = span.length ? document->buffers.items[span.buffer].source : NULL;
+    return !file || source_memory(file) || excerpt_read(&self->excerpt, &self->input, span, error);
+}
+
+static uint32_t turn_length(const array_reader *base, const asset_array *first,
+                            const asset_array *other) {
+    const gltf *document = ((const accessor_reader *)base)->input.document;
+    if (!gltf_array_is_plain(document, first) || !gltf_array_is_plain(document, other))
+        return 0;
+    gltf_span a = gltf_array_span(document, first), b = gltf_array_span(document, other);
+    bool interleaved = a.buffer == b.buffer && a.stride == b.stride && a.offset != b.offset &&
+                       MAX(a.offset, b.offset) - MIN(a.offset, b.offset) < a.stride;
+    return interleaved ? (uint32_t)(EXCERPT_BYTES / a.stride) : 0;
+}
+
 static void destroy_reader(array_reader *base) {
     accessor_reader *self = (accessor_reader *)base;
     leave_array(self);
     gltf_close_input(&self->input);
+    mem_free(self->input.document->host, self->excerpt.bytes);
     mem_free(self->input.document->host, self);
 }
 
@@ -269,7 +311,9 @@ array_reader *gltf_open_arrays(const asset *asset, berth_error *error) {
         (void)fail_memory(error);
         return NULL;
     }
-    *self = (accessor_reader){{read_array, destroy_reader}, {.document = asset->importer_state}};
+    *self = (accessor_reader){
+        {read_array, destroy_reader, .expect = expect, .turn_length = turn_length},
+        {.document = asset->importer_state}};
     return &self->base;
 }
 
