@@ -9,16 +9,14 @@ import statistics
 import struct
 import subprocess
 import tempfile
-from typing import Any
 
+from made_models import BOUNDS, Json, accessor, many_meshes, placed, write_glb
 from rows import note, row
 
 TOOL = os.environ["BERTH_TOOL"]
 PROGRAM = pathlib.Path(os.environ["BERTH_BENCH_PROGRAMS"]) / "bench_gltf"
 DATA = pathlib.Path(os.environ["BERTH_BENCH_DATA"])
 CORPUS = pathlib.Path(os.environ["BERTH_CORPUS"])
-
-Json = dict[str, Any]
 
 
 def measure(*words: object) -> tuple[float, float]:
@@ -31,50 +29,11 @@ def best_run(*words: object, rounds: int = 5) -> tuple[float, float]:
     return min(measure("run", *words) for _ in range(rounds))
 
 
-def write_glb(path: pathlib.Path, document: Json, data: bytes, size: int = 0) -> pathlib.Path:
-    """The buffer is `data`, then a hole up to `size`."""
-    size = max(size, len(data))
-    document = {"asset": {"version": "2.0"}, "buffers": [{"byteLength": size}], **document}
-    text = json.dumps(document, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 4)
-    with path.open("wb") as file:
-        file.write(struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + size, len(text), b"JSON"))
-        file.write(text + struct.pack("<I4s", size, b"BIN") + data)
-        file.truncate(28 + len(text) + size)
-    return path
-
-
-def placed(meshes: list[Json], spread: bool = False) -> Json:
-    nodes: list[Json] = [{"mesh": i} for i in range(len(meshes))]
-    for i, node in enumerate(nodes if spread else []):
-        node["translation"] = [i % 317 * 2.5, 0, i // 317 * 2.5]
-    return {"meshes": [{"primitives": [mesh]} for mesh in meshes], "nodes": nodes,
-            "scenes": [{"nodes": list(range(len(meshes)))}]}
-
-
-def accessor(view: int, offset: int, count: int, kind: str, component: int = 5126) -> Json:
-    return {"bufferView": view, "byteOffset": offset, "componentType": component, "count": count,
-            "type": kind}
-
-
-BOUNDS = {"min": [-0.5, 0, -0.5], "max": [0.5, 1.25, 0.5]}
-
-
 def point_cloud(path: pathlib.Path, count: int) -> pathlib.Path:
     return write_glb(path, {"bufferViews": [{"buffer": 0, "byteLength": count * 12}],
                             "accessors": [{**accessor(0, 0, count, "VEC3"), **BOUNDS}],
                             **placed([{"attributes": {"POSITION": 0}, "mode": 0}])},
                      b"", count * 12)
-
-
-def many_meshes(path: pathlib.Path, count: int) -> pathlib.Path:
-    """Each mesh is a placed triangle with an accessor of its own, and all share their indices."""
-    accessors = [{**accessor(0, 8 + i * 36, 3, "VEC3"), **BOUNDS} for i in range(count)]
-    meshes = [{"attributes": {"POSITION": i}, "indices": count} for i in range(count)]
-    return write_glb(path, {"bufferViews": [{"buffer": 0, "byteLength": 8 + count * 36}],
-                            "accessors": [*accessors, accessor(0, 0, 3, "SCALAR", 5123)],
-                            **placed(meshes, spread=True)},
-                     struct.pack("<4H", 0, 1, 2, 0), 8 + count * 36)
 
 
 def dense_meshes(path: pathlib.Path, vertices: int, interleaved: bool) -> pathlib.Path:

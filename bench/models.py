@@ -1,12 +1,11 @@
 """Profiling USD against OpenUSD, in process, and OBJ, FBX, STL and PLY against `assimp info`."""
 
-import math
 import os
 import pathlib
 import statistics
-import struct
 import subprocess
 
+from made_models import write_scan, write_terrain, write_town
 from rows import note, row
 
 DATA = pathlib.Path(os.environ["BERTH_BENCH_DATA"])
@@ -27,40 +26,6 @@ def cpu_seconds(words: Words) -> float:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, words)
     return float(used.ru_utime + used.ru_stime)
-
-
-def write_terrain(path: pathlib.Path, side: int = 1100) -> None:
-    """About 200 MB of triangles with texture coordinates and normals."""
-    with open(path.with_suffix(".part"), "w") as file:
-        for y in range(side):
-            for x in range(side):
-                height = math.sin(x / 40) * math.cos(y / 55)
-                file.write(f"v {x / 9:.4f} {height:.4f} {y / 9:.4f}\n"
-                           f"vt {x / side:.3f} {y / side:.3f}\nvn 0 1 {height / 9:.3f}\n")
-        for a in range(1, side * (side - 1)):
-            if a % side:
-                p, q, r, s = (f"{n}/{n}/{n}" for n in (a, a + 1, a + side, a + side + 1))
-                file.write(f"f {p} {r} {q}\nf {q} {r} {s}\n")
-    path.with_suffix(".part").rename(path)
-
-
-def write_town(path: pathlib.Path, blocks: int = 200, houses: int = 100) -> None:
-    """Prims that each reference a model with variants; every other one is an instance."""
-    lines = ['#usda 1.0\nclass "House" (variantSets = "roof") {\nvariantSet "roof" = {']
-    for height in range(4):
-        lines.append(f'"v{height}" {{\ndef Mesh "Roof" {{\nint[] faceVertexCounts = [3]\n'
-                     f"int[] faceVertexIndices = [0, 1, 2]\n"
-                     f"point3f[] points = [(0, 0, 0), (2, 0, 0), (1, {height + 1}, 0)]\n}}\n}}")
-    lines.append("}\n}")
-    for block in range(blocks):
-        lines.append(f'def Xform "Block{block}" {{')
-        lines += [f'def Xform "House{house}" (references = </House>; instanceable = {house % 2}; '
-                  f'variants = {{ string roof = "v{house // 2 % 4}" }}) {{\n'
-                  f"double3 xformOp:translate = ({block}, 0, {house}.5)\n"
-                  'uniform token[] xformOpOrder = ["xformOp:translate"]\n}'
-                  for house in range(houses)]
-        lines.append("}")
-    path.write_text("\n".join(lines))
 
 
 def usd() -> None:
@@ -107,19 +72,6 @@ def small_files(kind: str) -> None:
     if ratios:
         row(f"Profile of real {kind} files, against `assimp info`",
             statistics.geometric_mean(ratios), 2)
-
-
-def write_scan(path: pathlib.Path, side: int = 500) -> None:
-    """Half a million triangles, as binary PLY."""
-    corners = [a for a in range(side * (side - 1)) if (a + 1) % side]
-    path.write_bytes(
-        f"ply\nformat binary_little_endian 1.0\nelement vertex {side * side}\nproperty float x\n"
-        f"property float y\nproperty float z\nelement face {len(corners) * 2}\n"
-        "property list uchar int vertex_indices\nend_header\n".encode() +
-        b"".join(struct.pack("<3f", x, math.sin(x / 40) * math.cos(y / 55), y)
-                 for y in range(side) for x in range(side)) +
-        b"".join(struct.pack("<B3iB3i", 3, a, a + side, a + 1, 3, a + 1, a + side, a + side + 1)
-                 for a in corners))
 
 
 def scans() -> None:

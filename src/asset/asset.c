@@ -75,12 +75,14 @@ asset *asset_open(berth_files *files, source *source, const asset_options *optio
         shared_init(asset->shared, host);
         if ((!options->nodes || content_create(asset, &cause)) &&
             asset->importer->index(asset, &cause) && layout_buffers(asset, &cause) &&
-            warn_of_target(asset, &cause) && (!options->nodes || content_finish(asset, &cause))) {
+            warn_of_target(asset, &cause) && (!options->nodes || content_finish(asset, &cause)) &&
+            may_go_on(options->cancel, &cause)) {
             forget_seen(asset);
             shared_trim(asset->shared);
             asset->options.variants = NULL;
             asset->options.variant_count = 0;
             asset->options.must_wait = NULL;
+            asset->options.cancel = NULL;
             return asset;
         }
         asset_close(asset);
@@ -88,6 +90,8 @@ asset *asset_open(berth_files *files, source *source, const asset_options *optio
     // asset_warn has no error to fill in, and fails only for want of memory.
     if (cause.code == BERTH_OK)
         (void)fail_memory(&cause);
+    // An importer may have taken a cancelled read for a part that is missing or damaged.
+    (void)may_go_on(options->cancel, &cause);
     error_name(&cause, source_name(source));
     if (error)
         *error = cause;

@@ -112,9 +112,10 @@ typedef struct asset_options {
     const struct importer *importer;
     // If given, opening never waits for another thread: it sets this, and fails.
     bool *must_wait;
-    bool premultiply;    // colour will be, which not every image allows
-    bool nodes;          // under ASSET_PLACED: make its `content`
-    bool lists_variants; // fill in `offers`
+    bool premultiply;          // colour will be, which not every image allows
+    bool nodes;                // under ASSET_PLACED: make its `content`
+    bool lists_variants;       // fill in `offers`
+    const cancel_flag *cancel; // of the opening; NULL once it is open
 } asset_options;
 
 typedef struct asset {
@@ -199,8 +200,8 @@ uint64_t asset_buffer_scratch_bytes(const asset *asset, uint32_t buffer);
 // The smallest band with which a buffer's producer advances.
 #define ASSET_LEAST_BAND ((size_t)256)
 
-// Work that cannot be paused happens here. The asset and `facts` must outlive the producer. Each
-// band gets one region. Every index is checked against the vertex count before it is written.
-// Errors name the file.
+// Work that cannot be paused happens here, and watches `cancel`. The asset and `facts` must outlive
+// the producer. Each band gets one region. Every index is checked against the vertex count before
+// it is written. Errors name the file.
 producer *asset_open_buffer(const asset *asset, uint32_t buffer, buffer_facts *facts,
-                            berth_error *error);
+                            const cancel_flag *cancel, berth_error *error);

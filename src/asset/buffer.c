@@ -251,7 +251,7 @@ static bool open_whole(buffer_producer *self, berth_error *error) {
 }
 
 producer *asset_open_buffer(const asset *asset, uint32_t buffer, buffer_facts *facts,
-                            berth_error *error) {
+                            const cancel_flag *cancel, berth_error *error) {
     const asset_mesh *mesh = mesh_of(asset, buffer);
     *facts = (buffer_facts){.uv_span = {-1, -1}};
     buffer_producer *self = mem_alloc(asset->host, producer_bytes(mesh));
@@ -260,6 +260,7 @@ producer *asset_open_buffer(const asset *asset, uint32_t buffer, buffer_facts *f
                                   .asset = asset,
                                   .mesh = mesh,
                                   .facts = facts,
+                                  .decoded.cancel = cancel,
                                   .uvs = UV_EXTENT_EMPTY};
         if (mesh->decoded_whole ? open_whole(self, error) : open_ranged(self, buffer, error))
             return &self->base;

@@ -50,7 +50,8 @@ berth_node content_node(const char *name, uint32_t parent, const berth_transform
 uint32_t content_add_node(asset *asset, const berth_node *node, berth_error *error) {
     asset_content *content = asset->content;
     uint32_t limit = asset->host->limits.objects;
-    bool added = (content->nodes.count < limit ||
+    bool added = may_go_on(asset->options.cancel, error) &&
+                 (content->nodes.count < limit ||
                   fail(error, BERTH_ERROR_LIMIT, "more than %u nodes", limit)) &&
                  (array_push(asset->host, &content->nodes, *node) || fail_memory(error));
     return added ? (uint32_t)content->nodes.count - 1 : ASSET_NONE;

@@ -49,5 +49,5 @@ void decoding_free(const asset *asset, const asset_mesh *mesh, decoded_mesh *dec
         mem_free(asset->host, decoded->vertices[a]);
     mem_free(asset->host, (void *)decoded->vertices);
     mem_free(asset->host, decoded->indices);
-    *decoded = (decoded_mesh){0};
+    *decoded = (decoded_mesh){.cancel = decoded->cancel};
 }

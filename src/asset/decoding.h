@@ -14,5 +14,5 @@ uint64_t decoding_piece_scratch_bytes(const asset *asset, const asset_mesh *mesh
 bool decoding_piece(const asset *asset, const asset_mesh *mesh, uint32_t piece, decoded_mesh *out,
                     berth_error *error);
 
-// Leaves it zeroed.
+// Leaves it zeroed, but for `cancel`.
 void decoding_free(const asset *asset, const asset_mesh *mesh, decoded_mesh *decoded);

@@ -22,8 +22,10 @@ static const char *keep_text(asset *asset, const char *text) {
     return text && *text ? arena_text(&asset->arena, text, strlen(text)) : "";
 }
 
-static bool within_limit(size_t count, uint32_t limit, const char *kind, berth_error *error) {
-    return count < limit || fail(error, BERTH_ERROR_LIMIT, "more than %u %s", limit, kind);
+static bool may_add(const asset *asset, size_t count, uint32_t limit, const char *kind,
+                    berth_error *error) {
+    return may_go_on(asset->options.cancel, error) &&
+           (count < limit || fail(error, BERTH_ERROR_LIMIT, "more than %u %s", limit, kind));
 }
 
 bool asset_warn(asset *asset, berth_accuracy accuracy, const char *format, ...) {
@@ -73,6 +75,8 @@ const char *asset_path_of(const asset *asset, const source *file) {
 
 source *asset_look_up(asset *asset, source *from, const char *reference, bool *respelled,
                       berth_error *error) {
+    if (!may_go_on(asset->options.cancel, error))
+        return NULL;
     source *file = files_resolve(asset->files, from, reference, respelled, error);
     asset->read_failed |= !file && error->code == BERTH_ERROR_IO;
     if (asset->options.depth != ASSET_PLACED)
@@ -113,7 +117,7 @@ bool asset_offer_variant(asset *asset, berth_variant offer) {
 
 // The slot of the image with this key: its index plus one, or zero if it is new.
 static map_value *image_slot(asset *asset, const char *key, berth_error *error) {
-    if (!within_limit(asset->images.count, asset->host->limits.objects, "images", error))
+    if (!may_add(asset, asset->images.count, asset->host->limits.objects, "images", error))
         return NULL;
     map_value *slot = map_insert(asset->host, &asset->seen.images, key, strlen(key));
     if (!slot)
@@ -226,7 +230,7 @@ static const berth_factors *keep_factors(asset *asset, const berth_factors *fact
 }
 
 uint32_t asset_add_material(asset *asset, const berth_material *material, berth_error *error) {
-    if (!within_limit(asset->materials.count, asset->host->limits.objects, "materials", error))
+    if (!may_add(asset, asset->materials.count, asset->host->limits.objects, "materials", error))
         return ASSET_NONE;
     berth_material copy = *material;
     berth_binding *bindings =
@@ -249,7 +253,7 @@ uint32_t asset_add_material(asset *asset, const berth_material *material, berth_
 }
 
 uint32_t asset_add_array(asset *asset, asset_array array, berth_error *error) {
-    if (!within_limit(asset->arrays.count, ASSET_NONE - 1, "vertex streams", error))
+    if (!may_add(asset, asset->arrays.count, ASSET_NONE - 1, "vertex streams", error))
         return ASSET_NONE;
     if (!array_push(asset->host, &asset->arrays, array))
         return none_for_memory(error);
@@ -257,8 +261,8 @@ uint32_t asset_add_array(asset *asset, asset_array array, berth_error *error) {
 }
 
 uint32_t asset_add_mesh(asset *asset, const asset_mesh *mesh, berth_error *error) {
-    if (!within_limit(asset->meshes.count, asset->host->limits.objects, "meshes", error) ||
-        !within_limit(asset->attributes.count, ASSET_NONE - 1, "vertex attributes", error))
+    if (!may_add(asset, asset->meshes.count, asset->host->limits.objects, "meshes", error) ||
+        !may_add(asset, asset->attributes.count, ASSET_NONE - 1, "vertex attributes", error))
         return ASSET_NONE;
     if (!array_push(asset->host, &asset->meshes, *mesh))
         return none_for_memory(error);
@@ -293,7 +297,7 @@ static bool add_floats(asset *asset, const whole_mesh *mesh, asset_attribute att
 #define ATTRIBUTE(name, ...) ((asset_attribute){.semantic = BERTH_SEMANTIC_##name, __VA_ARGS__})
 
 static bool add_whole_attributes(asset *asset, const whole_mesh *mesh, berth_error *error) {
-    if (!within_limit(mesh->uv_sets, UINT8_MAX, "sets of texture coordinates", error) ||
+    if (!may_add(asset, mesh->uv_sets, UINT8_MAX, "sets of texture coordinates", error) ||
         !add_floats(asset, mesh, ATTRIBUTE(POSITION, .set = 0), 3, error) ||
         (mesh->normals && !add_floats(asset, mesh, ATTRIBUTE(NORMAL, .set = 0), 3, error)))
         return false;
@@ -345,8 +349,8 @@ uint32_t asset_add_whole_mesh(asset *asset, const whole_mesh *mesh, berth_error 
 
 bool asset_place_at(asset *asset, uint32_t node, uint32_t mesh, const berth_transform *transform,
                     berth_error *error) {
-    return within_limit(asset->placements.count, asset->host->limits.placements, "placements",
-                        error) &&
+    return may_add(asset, asset->placements.count, asset->host->limits.placements, "placements",
+                   error) &&
            (array_push(asset->host, &asset->placements, (asset_placement){*transform, mesh}) ||
             fail_memory(error)) &&
            (!asset->content ||

@@ -1,5 +1,6 @@
 // What a file format provides, and the calls with which it fills in an asset.
-// The calls are false, or ASSET_NONE, only on an error that ends the import: memory or a limit.
+// The calls are false, or ASSET_NONE, only on an error that ends the import: memory, a limit, or
+// that it is cancelled.
 #pragma once
 
 #include "asset/asset.h"
@@ -8,8 +9,9 @@
 // a failure.
 typedef struct decoded_mesh {
     uint32_t vertex_count, index_count;
-    void **vertices;   // given, zeroed: a block per vertex attribute, at asset_array_stride
-    uint32_t *indices; // checked and narrowed by the caller
+    void **vertices;           // given, zeroed: a block per vertex attribute, at asset_array_stride
+    uint32_t *indices;         // checked and narrowed by the caller
+    const cancel_flag *cancel; // given
 } decoded_mesh;
 
 // One thread's way to read arrays by range. An array is read from its start, in order.

@@ -69,7 +69,7 @@ static bool open_producer(part *self, part_work *work, berth_error *error) {
         work->producer = detail_open_rung(self->asset, mesh_of(self), self->rung.detail,
                                           self->rung.number, error);
     } else {
-        work->producer = asset_open_buffer(self->asset, self->number, &self->facts, error);
+        work->producer = asset_open_buffer(self->asset, self->number, &self->facts, NULL, error);
     }
     return work->producer &&
            open_band(self, work, MIN(self->facts.bytes + ASSET_LEAST_BAND, BAND_BYTES), error);

@@ -97,6 +97,10 @@ detail_build *detail_build_open(const asset *asset, const asset_mesh *mesh, deri
     return self;
 }
 
+void detail_build_watch(detail_build *self, const cancel_flag *cancel) {
+    self->intake.decoded.cancel = cancel;
+}
+
 void detail_build_close(detail_build *self) {
     if (!self)
         return;

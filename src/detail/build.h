@@ -13,6 +13,9 @@ uint64_t detail_build_scratch_bytes(const asset *asset, const asset_mesh *mesh);
 detail_build *detail_build_open(const asset *asset, const asset_mesh *mesh, derived_store *store);
 void detail_build_close(detail_build *self); // takes NULL
 
+// From now on, a step that decodes a mesh whole fails early once the flag is raised.
+void detail_build_watch(detail_build *self, const cancel_flag *cancel);
+
 typedef enum build_result {
     BUILD_PAUSED,
     BUILD_STAND_IN, // `*made` is a few coarse rungs to go on with; call again

@@ -157,7 +157,7 @@ static bool emit_faces(builder *build) {
     for (uint32_t point = 0; !mesh->weld && point < mesh->channels[0].value_count; point++) {
         vertex fresh;
         fetch(mesh, (uint32_t[4]){[RATE_POINT] = point}, &fresh);
-        if (append(build, &fresh) == NO_VERTEX)
+        if (append(build, &fresh) == NO_VERTEX || is_cancelled(build->out->cancel))
             return false;
     }
     for (uint32_t at = 0, corners = 0, size; at < mesh->face_count; at++, corners += size) {
@@ -170,7 +170,7 @@ static bool emit_faces(builder *build) {
             uint32_t point = mesh->corner_points[corner];
             build->face[i] =
                 mesh->weld ? weld(build, (uint32_t[4]){point, corner, face.number}) : point;
-            if (build->face[i] == NO_VERTEX)
+            if (build->face[i] == NO_VERTEX || is_cancelled(build->out->cancel))
                 return false;
         }
         emit_face(build, size);
@@ -211,7 +211,8 @@ bool polygons_decode(const berth_host *host, const polygons *mesh, uint32_t most
     }
     ok = (ok || fail_memory(error)) &&
          (emit_faces(&build) ||
-          fail(error, BERTH_ERROR_CORRUPT, "it has more vertices than when it was opened"));
+          (may_go_on(out->cancel, error) &&
+           fail(error, BERTH_ERROR_CORRUPT, "it has more vertices than when it was opened")));
     mem_free(host, build.face);
     mem_free(host, build.room);
     mem_free(host, build.first_vertex);

@@ -22,7 +22,8 @@ static bool give_up(scanner *scanner) {
     return false;
 }
 
-bool scanner_open(scanner *scanner, source *source, uint64_t capacity, berth_error *error) {
+bool scanner_open(scanner *scanner, source *source, uint64_t capacity, const cancel_flag *cancel,
+                  berth_error *error) {
     capacity = MIN(capacity, source_size(source));
     *scanner = (struct scanner){.error = error,
                                 .host = source_host(source),
@@ -32,7 +33,7 @@ bool scanner_open(scanner *scanner, source *source, uint64_t capacity, berth_err
     if (!scanner->buffer)
         return fail_memory(error);
     empty_at(scanner, 0);
-    scanner->reader = reader_open(source, error);
+    scanner->reader = reader_open_cancellable(source, cancel, error);
     return scanner->reader;
 }
 

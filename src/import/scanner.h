@@ -22,7 +22,8 @@ typedef struct scanner {
 uint64_t scanner_bytes(const source *source, uint64_t capacity);
 
 // Close it even if this fails.
-bool scanner_open(scanner *scanner, source *source, uint64_t capacity, berth_error *error);
+bool scanner_open(scanner *scanner, source *source, uint64_t capacity, const cancel_flag *cancel,
+                  berth_error *error);
 void scanner_close(scanner *scanner);
 
 // Records the first failure. The macro is false, for `return scanner_fail(...)`.

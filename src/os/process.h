@@ -1,7 +1,7 @@
 // A program that berth starts and talks to, for work that may crash.
 #pragma once
 
-#include <berth/base.h>
+#include "base/cancel.h"
 
 // Bytes in both directions. It is the program's standard input; its other two streams lead nowhere.
 typedef struct os_channel {
@@ -30,8 +30,9 @@ bool os_process_start(os_process *process, const char *name, const char *folder,
                       berth_error *error);
 
 // Waits until the channel has bytes or is closed. If the program comes to hold over `most_bytes`
-// meanwhile, it is killed and this is false. macOS has no limit that a program could set itself.
-bool os_process_await(os_process *process, uint64_t most_bytes);
+// meanwhile, or the flag is raised, it is killed and this is false. macOS has no limit on memory
+// that a program could set itself.
+bool os_process_await(os_process *process, uint64_t most_bytes, const cancel_flag *cancel);
 
 // Closes the channel and waits for the end. Nothing is killed: in a host that reaps every child,
 // the process's number may be another's by now.

@@ -22,8 +22,8 @@ static bool open_producer(production *self) {
     self->band = mem_zalloc(host, sizeof *self->band);
     if (!self->band)
         return fail_memory(&self->error);
-    self->producer = self->resource->desc.recipe->open(self->resource, self->rung,
-                                                       &self->made.bytes, &self->error);
+    self->producer = self->resource->desc.recipe->open(
+        self->resource, self->rung, &self->made.bytes, &self->job.cancelled, &self->error);
     if (!self->producer || !gpu->whole_uploads || !self->made.bytes)
         return self->producer != NULL;
 
@@ -89,7 +89,7 @@ static step_result produce(production *self) {
 static bool step_production(job *job, bool cancelled) {
     production *self = CONTAINER_OF(job, production, job);
     step_result result = cancelled ? STEP_DONE : produce(self);
-    if (result == STEP_DONE)
+    if (result == STEP_DONE || (result == STEP_FAILED && is_cancelled(&job->cancelled)))
         self->error.code = BERTH_OK;
     else if (result != STEP_FAILED)
         return false;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arbiter/arbiter.h"
+#include "base/cancel.h"
 #include "cost/band.h"
 
 #include <berth/gpu.h>
@@ -54,10 +55,12 @@ typedef struct estimate {
 typedef struct recipe {
     berth_resource_desc (*describe)(const resource *resource, uint32_t rung);
     // These two are NULL for a resource that the host fills itself. The first sets all but `desc`.
-    // The second is called on a worker, and may correct `*bytes`.
+    // The second is called on a worker, may correct `*bytes`, and watches `cancel` if it takes
+    // long.
     void (*estimate)(const engine *engine, const resource *resource, uint32_t rung,
                      estimate *estimate);
-    producer *(*open)(resource *resource, uint32_t rung, uint64_t *bytes, berth_error *error);
+    producer *(*open)(resource *resource, uint32_t rung, uint64_t *bytes, const cancel_flag *cancel,
+                      berth_error *error);
     // Nothing uses the resource any more.
     void (*release)(engine *engine, resource *resource);
     // With more than one rung: how far each is from the truth, in any unit.

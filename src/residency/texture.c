@@ -90,8 +90,8 @@ static void estimate_texture(const engine *engine, const resource *resource, uin
 }
 
 static producer *open_texture(resource *resource, uint32_t rung, uint64_t *bytes,
-                              berth_error *error) {
-    (void)bytes;
+                              const cancel_flag *cancel, berth_error *error) {
+    (void)bytes, (void)cancel;
     const texture *texture = texture_of(resource);
     berth_image_desc desc = desc_at(texture, rung);
     return image_open(texture->source, &texture->header, &desc, error);

@@ -2,6 +2,7 @@
 // berth_update. All that the frame thread shares with other threads is here, behind one lock.
 #pragma once
 
+#include "base/cancel.h"
 #include "base/list.h"
 #include "residency/staging.h"
 
@@ -46,7 +47,8 @@ typedef struct job {
     uint64_t sequence;
     size_t place; // in the queue, from 1; 0 while it runs and once it has ended
     urgency urgency;
-    bool started, cancelled;
+    bool started;
+    cancel_flag cancelled; // a long step may watch it
 } job;
 
 workers *workers_create(const berth_desc *desc, berth_error *error);

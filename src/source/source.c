@@ -8,9 +8,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#define READ_BETWEEN_LOOKS BERTH_MIB // at a flag; a few milliseconds of inflating
+
 struct reader {
     source *source;
     source *whole; // the source itself, or what it is a slice of
+    const cancel_flag *cancel;
     uint64_t state[];
 };
 
@@ -197,6 +200,13 @@ reader *reader_open(source *opened, berth_error *error) {
     return made;
 }
 
+reader *reader_open_cancellable(source *opened, const cancel_flag *cancel, berth_error *error) {
+    reader *made = reader_open(opened, error);
+    if (made)
+        made->cancel = cancel;
+    return made;
+}
+
 void reader_close(reader *reader) {
     if (!reader)
         return;
@@ -210,9 +220,15 @@ void reader_close(reader *reader) {
 bool reader_read(reader *reader, uint64_t offset, void *bytes, size_t size, berth_error *error) {
     if (!range_within(offset, size, reader->source->size))
         return fail(error, BERTH_ERROR_CORRUPT, "truncated");
-    return size == 0 ||
-           reader->whole->kind->read(reader->whole, reader->state, reader->source->offset + offset,
-                                     bytes, size, error);
+    offset += reader->source->offset;
+    for (size_t done = 0, piece; done < size; done += piece) {
+        piece = reader->cancel ? (size_t)MIN(size - done, READ_BETWEEN_LOOKS) : size;
+        if (!may_go_on(reader->cancel, error) ||
+            !reader->whole->kind->read(reader->whole, reader->state, offset + done,
+                                       (char *)bytes + done, piece, error))
+            return false;
+    }
+    return true;
 }
 
 bool reader_verify(reader *reader, bool *done, berth_error *error) {

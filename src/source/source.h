@@ -3,7 +3,7 @@
 // open view of it.
 #pragma once
 
-#include <berth/base.h>
+#include "base/cancel.h"
 
 typedef struct source source;
 
@@ -44,6 +44,9 @@ typedef struct reader reader;
 // Fails if the file is no longer the one that the source described. Errors give the cause alone.
 reader *reader_open(source *opened, berth_error *error);
 void reader_close(reader *reader); // takes NULL
+
+// Once the flag is raised, reads fail, also in the middle of a large one.
+reader *reader_open_cancellable(source *opened, const cancel_flag *cancel, berth_error *error);
 
 // Reads exactly `size` bytes; past the end is BERTH_ERROR_CORRUPT ("truncated"). Never reads
 // `bytes`, which may be staging. Reading forwards is cheap for every kind of source.

@@ -54,7 +54,10 @@ static build_result advance(build *self, detail **made) {
         return (*made = detail_read_cooked(asset, mesh, &self->error)) ? BUILD_DONE : BUILD_FAILED;
     if (!self->work)
         self->work = detail_build_open(asset, &asset->meshes.items[mesh], &self->owner->store);
-    return self->work ? detail_build_step(self->work, made, &self->error) : fail_for_memory(self);
+    if (!self->work)
+        return fail_for_memory(self);
+    detail_build_watch(self->work, &self->task.job.cancelled);
+    return detail_build_step(self->work, made, &self->error);
 }
 
 static void take_step(task *task) {
@@ -121,7 +124,8 @@ static void resume(retry *retry) {
 static void paused(task *task) {
     build *self = CONTAINER_OF(task, build, task);
     engine *engine = self->owner->engine;
-    build_result result = task->worked && !self->cancelled ? self->result : BUILD_PAUSED;
+    build_result result =
+        task->worked && !self->cancelled && !engine->halted ? self->result : BUILD_PAUSED;
     if (result == BUILD_STAND_IN || result == BUILD_DONE)
         ladder_receive(self->ladder, self->made);
     else

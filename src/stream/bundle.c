@@ -97,8 +97,8 @@ static void estimate_bundle(const engine *engine, const resource *resource, uint
 }
 
 static producer *open_bundle(resource *resource, uint32_t rung, uint64_t *bytes,
-                             berth_error *error) {
-    (void)rung, (void)bytes;
+                             const cancel_flag *cancel, berth_error *error) {
+    (void)rung, (void)bytes, (void)cancel;
     const bundle *self = bundle_of(resource);
     bundle_producer *made = mem_zalloc(index_of(self)->host, sizeof *made + self->bytes);
     if (!made)

@@ -159,12 +159,12 @@ static void estimate_buffer(const engine *engine, const resource *resource, uint
 }
 
 static producer *open_buffer(resource *resource, uint32_t rung, uint64_t *bytes,
-                             berth_error *error) {
+                             const cancel_flag *cancel, berth_error *error) {
     gpu_buffer *buffer = CONTAINER_OF(resource, gpu_buffer, resource);
     if (rung)
         return ladder_open(buffer->ladder, rung, error);
-    producer *producer =
-        asset_open_buffer(buffer->owner->model->asset, index_of(buffer), &buffer->facts, error);
+    producer *producer = asset_open_buffer(buffer->owner->model->asset, index_of(buffer),
+                                           &buffer->facts, cancel, error);
     if (producer)
         *bytes = buffer->facts.bytes;
     return producer;
@@ -587,28 +587,30 @@ static void init_buffer(gpu_asset *made, uint32_t index, uint32_t mesh, bool lad
     interest_attach(&buffer->interest, &buffer->resource);
 }
 
-static bool create_buffers(gpu_asset *made) {
+static bool create_buffers(gpu_asset *made, const cancel_flag *cancel) {
     const model *model = made->model;
     uint32_t counts[HOUSING_SPARE + 1] = {0};
     for (uint32_t mesh = 0; mesh < model->mesh_count; mesh++)
         counts[model->meshes[mesh].housing]++;
     made->unreleased = made->buffer_count = model->buffer_count + counts[HOUSING_SPARE];
     const berth_host *host = model->asset->host;
-    if (!mem_table(host, made->buffers, made->buffer_count) ||
-        !mem_table(host, made->ladder_of, model->mesh_count) ||
-        !mem_table(host, made->ladders, counts[HOUSING_OWN] + counts[HOUSING_SPARE]))
+    uint64_t ladders = (uint64_t)counts[HOUSING_OWN] + counts[HOUSING_SPARE];
+    made->buffers = mem_alloc(host, (uint64_t)made->buffer_count * sizeof *made->buffers);
+    made->ladders = mem_alloc(host, ladders * sizeof *made->ladders);
+    if (!made->buffers || !made->ladders || !mem_table(host, made->ladder_of, model->mesh_count))
         return false;
-    for (uint32_t i = 0; i < model->buffer_count; i++) {
+    for (uint32_t i = 0; i < model->buffer_count && !is_cancelled(cancel); i++) {
         uint32_t mesh = model->asset->buffers.items[i].first_mesh;
         init_buffer(made, i, mesh, model->meshes[mesh].housing == HOUSING_OWN);
     }
-    for (uint32_t mesh = 0, spare = model->buffer_count; mesh < model->mesh_count; mesh++) {
+    for (uint32_t mesh = 0, spare = model->buffer_count;
+         mesh < model->mesh_count && !is_cancelled(cancel); mesh++) {
         if (model->meshes[mesh].housing == HOUSING_SPARE)
             init_buffer(made, spare++, mesh, true);
         else if (model->meshes[mesh].housing == HOUSING_SHARED)
             made->ladder_of[mesh] = gpu_mesh_buffer(made, mesh, 0)->ladder;
     }
-    return true;
+    return !is_cancelled(cancel);
 }
 
 bool gpu_asset_prepare(gpu_asset *asset, source *file, const berth_scene_desc *desc) {
@@ -617,7 +619,8 @@ bool gpu_asset_prepare(gpu_asset *asset, source *file, const berth_scene_desc *d
            edits_stock(&asset->spare_edits, asset->model);
 }
 
-gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key) {
+gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key,
+                            const cancel_flag *cancel) {
     const berth_host *host = assets->engine->host;
     gpu_asset *made = mem_alloc(host, sizeof *made);
     if (!made) {
@@ -628,8 +631,9 @@ gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key) {
     *made = (gpu_asset){.entry = {key, 1}, .owner = assets, .model = model};
     list_init(&made->waiting);
     list_init(&made->page_draws.pagings);
-    bool complete = draws_init(&made->draws, model) && create_buffers(made) &&
-                    bundles_create(made) && wardrobe_init(&made->wardrobe, model) &&
+    bool complete = !is_cancelled(cancel) && draws_init(&made->draws, model) &&
+                    create_buffers(made, cancel) && bundles_create(made) &&
+                    wardrobe_init(&made->wardrobe, model) &&
                     edits_stock(&made->spare_edits, model) &&
                     mem_table(host, made->uses, model->texture_count) &&
                     asset_sightings_init(&made->sightings, host, model->mesh_count);

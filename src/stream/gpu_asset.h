@@ -128,7 +128,7 @@ void gpu_assets_trim(gpu_assets *assets, bool all);
 
 // On a worker. The first takes over the model and the key, also when it fails, and gives one hold.
 // The second is for an asset that nobody else has seen.
-gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key);
+gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key, const cancel_flag *cancel);
 void gpu_asset_destroy(gpu_asset *asset);
 
 // On a worker, for a reload: whether the asset is still that of `file`, and can be had in these

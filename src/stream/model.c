@@ -204,25 +204,25 @@ berth_profile *model_profile(const model *model, const asset *asset, berth_error
     return profile_of_asset(asset, &desc, error);
 }
 
-static bool fill_in(model *model, berth_error *error) {
+static bool fill_in(model *model, const cancel_flag *cancel, berth_error *error) {
     const asset *asset = model->asset;
     model->profile = model_profile(model, asset, error);
-    if (!model->profile || !take_digest(asset, &model->digest, error))
+    if (!model->profile || !take_digest(asset, &model->digest, error) || !may_go_on(cancel, error))
         return false;
     if (!allocate_tables(model) || !identify_images(model))
         return fail_memory(error);
-    link_meshes_and_buffers(model);
-    share_out_buffers(model);
-    house_rungs(model);
-    place_meshes(model);
-    if (!tree_build(&model->tree, asset->host))
-        return fail_memory(error);
+    static void (*const stages[])(struct model *) = {link_meshes_and_buffers, share_out_buffers,
+                                                     house_rungs, place_meshes};
+    for (size_t i = 0; i < COUNT_OF(stages) && !is_cancelled(cancel); i++)
+        stages[i](model);
+    if (!tree_build(&model->tree, asset->host, cancel))
+        return may_go_on(cancel, error) && fail_memory(error);
     trace_items(model);
     return true;
 }
 
 model *model_build(asset *asset, twins *twins, bool premultiply, berth_compress compress,
-                   berth_detail detail, berth_error *error) {
+                   berth_detail detail, const cancel_flag *cancel, berth_error *error) {
     model *made = mem_alloc(asset->host, sizeof *made);
     if (made)
         *made = (model){.asset = asset,
@@ -234,7 +234,7 @@ model *model_build(asset *asset, twins *twins, bool premultiply, berth_compress 
                         .buffer_count = (uint32_t)asset->buffers.count,
                         .texture_count = variants_texture_count(asset),
                         .default_material = asset_default_material()};
-    if (made ? fill_in(made, error) : fail_memory(error))
+    if (made ? fill_in(made, cancel, error) : fail_memory(error))
         return made;
     error_name(error, source_name(asset->source));
     if (made)

@@ -53,7 +53,7 @@ typedef struct model {
 
 // Takes over the asset, also when it fails. Errors name the file.
 model *model_build(asset *asset, twins *twins, bool premultiply, berth_compress compress,
-                   berth_detail detail, berth_error *error);
+                   berth_detail detail, const cancel_flag *cancel, berth_error *error);
 void model_free(model *model); // takes NULL
 
 // Of the model's asset, or of a copy of that with other textures.

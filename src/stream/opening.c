@@ -66,7 +66,8 @@ static model *read_model(opening *opening, source *file) {
                              desc->variant_count,
                              .must_wait = &opening->must_wait,
                              .premultiply = desc->premultiply,
-                             .nodes = desc->nodes};
+                             .nodes = desc->nodes,
+                             .cancel = &opening->task.job.cancelled};
     asset *asset = import_asset(opening->files, file, &options, &opening->error);
     if (asset && asset->read_failed && opening->attempts < QUICK_ATTEMPTS) {
         asset_close(asset);
@@ -74,7 +75,7 @@ static model *read_model(opening *opening, source *file) {
         return NULL;
     }
     return asset ? model_build(asset, &opening->assets->twins, desc->premultiply, desc->compress,
-                               desc->detail, &opening->error)
+                               desc->detail, options.cancel, &opening->error)
                  : NULL;
 }
 
@@ -94,7 +95,7 @@ static void open_file(opening *opening, source *file) {
         mem_free(assets->engine->host, key);
         return;
     }
-    gpu_asset *made = gpu_asset_create(assets, model, key);
+    gpu_asset *made = gpu_asset_create(assets, model, key, &opening->task.job.cancelled);
     if (made &&
         take_if_current(opening, catalog_add(&assets->catalog, &made->entry, listed), file, 1))
         gpu_asset_destroy(made);

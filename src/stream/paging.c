@@ -56,8 +56,9 @@ static void estimate_page(const engine *engine, const resource *resource, uint32
     estimate->bands = (band_needs){ASSET_LEAST_BAND, estimate->desc.bytes};
 }
 
-static producer *open_page(resource *resource, uint32_t rung, uint64_t *bytes, berth_error *error) {
-    (void)rung, (void)bytes;
+static producer *open_page(resource *resource, uint32_t rung, uint64_t *bytes,
+                           const cancel_flag *cancel, berth_error *error) {
+    (void)rung, (void)bytes, (void)cancel;
     const paging *paging = page_of(resource)->paging;
     return detail_open_page(asset_of(paging)->model->asset, mesh_of(paging), paging->detail,
                             (uint32_t)(page_of(resource) - paging->pages), error);

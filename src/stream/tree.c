@@ -67,7 +67,9 @@ static void enclose(tree_node *node, const tree_item *item) {
 }
 
 // Halves by count, so the depth is logarithmic however the items lie.
-static void build_node(tree *tree, uint32_t first, uint32_t count) {
+static void build_node(tree *tree, uint32_t first, uint32_t count, const cancel_flag *cancel) {
+    if (is_cancelled(cancel))
+        return;
     tree_node *node = &tree->nodes[tree->node_count++];
     tree_item *items = tree->items + first;
     berth_box centers = BOX_EMPTY;
@@ -89,18 +91,18 @@ static void build_node(tree *tree, uint32_t first, uint32_t count) {
     } else {
         uint32_t half = (uint32_t)div_up(count / 2, LEAF_ITEMS) * LEAF_ITEMS;
         split_at(items, count, half, longest);
-        build_node(tree, first, half);
-        build_node(tree, first + half, count - half);
+        build_node(tree, first, half, cancel);
+        build_node(tree, first + half, count - half, cancel);
     }
     node->after = tree->node_count;
 }
 
-bool tree_build(tree *tree, const berth_host *host) {
+bool tree_build(tree *tree, const berth_host *host, const cancel_flag *cancel) {
     // Every leaf but the last is full.
     tree->nodes = mem_alloc(host, 2 * div_up(tree->item_count, LEAF_ITEMS) * sizeof(tree_node));
     if (tree->nodes && tree->item_count)
-        build_node(tree, 0, tree->item_count);
-    return tree->nodes != NULL;
+        build_node(tree, 0, tree->item_count, cancel);
+    return tree->nodes && !is_cancelled(cancel);
 }
 
 void tree_free(tree *tree, const berth_host *host) {

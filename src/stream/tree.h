@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/alloc.h"
+#include "base/cancel.h"
 
 #include <berth/mesh.h>
 
@@ -36,6 +37,6 @@ static inline float tree_item_radius(const tree_item *item) {
 // out of reach, which no camera can see.
 tree_item *tree_add(tree *tree, const berth_box *box, uint32_t id);
 
-// Reorders the items, and makes the nodes.
-bool tree_build(tree *tree, const berth_host *host);
+// Reorders the items, and makes the nodes. False if memory ran out or it is cancelled.
+bool tree_build(tree *tree, const berth_host *host, const cancel_flag *cancel);
 void tree_free(tree *tree, const berth_host *host);

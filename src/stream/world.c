@@ -177,7 +177,7 @@ static void begin_instance(world *world, instance *instance) {
 
 static void build(task *task) {
     world *world = CONTAINER_OF(task, struct world, task);
-    tree_build(&world->next.tree, world->engine->host);
+    tree_build(&world->next.tree, world->engine->host, NULL);
 }
 
 static void built(task *task) {

@@ -34,7 +34,9 @@ static inline bool drain_as_3mf(berth_files *files, const char *path, void *user
     source *part = files_find(files, path, error);
     source *packed = part ? pack_model(part, error) : NULL;
     asset *asset =
-        packed ? import_asset(files, packed, &(asset_options){ASSET_PLACED}, error) : NULL;
+        packed ? import_asset(files, packed,
+                              &(asset_options){ASSET_PLACED, .cancel = drain_cancel()}, error)
+               : NULL;
     bool drained = asset && cancel_all_buffers(asset, error) && drain_all_buffers(asset, error);
     asset_close(asset);
     source_release(packed);

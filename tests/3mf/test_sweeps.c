@@ -13,8 +13,10 @@ static void model_part(void **state) {
             "pid='6' p1='0' p2='1'") "<!-- <a> --><object id='2'>"
                                      "<component objectid='1' p:path='/3D/3dmodel.model'/></object>",
         "<item objectid='2' transform='1 0 0 0 1 0 0 0 1 2 3 4'/>");
-    sweep_all(&(sweep){
-        .files = {{"a.model", model, sizeof model - 1}}, .process = drain_as_3mf, .fuzzer = "3mf"});
+    sweep_all(&(sweep){.files = {{"a.model", model, sizeof model - 1}},
+                       .cancel = drain_cancel(),
+                       .process = drain_as_3mf,
+                       .fuzzer = "3mf"});
 }
 
 static void package(void **state) {
@@ -25,7 +27,9 @@ static void package(void **state) {
               {"a", MODEL(PROPERTIES SQUARE("id='1' pid='8'", "", ""), "<item objectid='1'/>"),
                .deflated = true},
               {"3D/Textures/a b.png", png.bytes, png.size}));
-    sweep_all(&(sweep){.files = {{"a.3mf", zip.bytes, zip.size}}, .process = drain_file});
+    sweep_all(&(sweep){.files = {{"a.3mf", zip.bytes, zip.size}},
+                       .cancel = drain_cancel(),
+                       .process = drain_file});
     free(zip.bytes);
     free(png.bytes);
 }

@@ -155,6 +155,35 @@ static void a_runaway_is_an_error(void **state) {
         assert_error(&error, BERTH_ERROR_LIMIT, "a.smd: Assimp took more than 16 ms for each KiB");
 }
 
+static void raise_soon(void *flag) {
+    usleep(100000);
+    *(cancel_flag *)flag = true;
+}
+
+// With this limit, only being killed ends it.
+static void a_cancelled_runaway_is_killed(void **state) {
+    (void)state;
+    berth_error error;
+    berth_files_desc desc = {.host.limits.assimp_ms_per_kib = UINT32_MAX, .unconfined = true};
+    berth_files *files = berth_files_create(&desc, &error);
+    source *file =
+        files ? files_find(files, model_write("a.smd", "version 1\nnodes\n0 \"cut short"), &error)
+              : NULL;
+    require_ok(file, error);
+    for (int round = 0; round < 3; round++) {
+        cancel_flag flag = false;
+        os_thread raiser;
+        require(os_thread_start(&raiser, raise_soon, &flag));
+        assert_null(import_asset(files, file, &(asset_options){.cancel = &flag}, &error));
+        os_thread_join(&raiser);
+        if (error.code != BERTH_ERROR_CORRUPT || !strstr(error.message, "cannot read it"))
+            assert_error(&error, BERTH_ERROR_CANCELLED, "a.smd: cancelled");
+    }
+    source_release(file);
+    berth_files_destroy(files);
+    assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
+}
+
 // A strip of triangles, of which the one at `i` has its first corner at x = i.
 static const char *write_long_strip(uint32_t facets) {
     char *text;
@@ -241,6 +270,7 @@ int main(void) {
         MODEL_TEST(bad_files),
         MODEL_TEST(a_file_past_the_memory_is_refused),
         MODEL_TEST(a_runaway_is_an_error),
+        MODEL_TEST(a_cancelled_runaway_is_killed),
         MODEL_TEST(an_open_scene_holds_no_geometry_descriptor_or_process),
         cmocka_unit_test(a_host_may_ignore_its_children_and_parse_on_many_threads),
     };

@@ -8,6 +8,7 @@
 // Each run starts a process, so the everyday test takes only some of the bytes.
 static void sweep_through_assimp(sweep_file file) {
     sweep_all(&(sweep){.files = {file},
+                       .cancel = drain_cancel(),
                        .process = drain_file,
                        .limits.assimp_ms_per_kib = 4,
                        .stride = getenv("BERTH_LARGE") ? 1 : file.size / 40});

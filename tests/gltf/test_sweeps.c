@@ -7,8 +7,10 @@
 static void sweep_glb(glb *glb, glb_form form, sweep_file beside) {
     size_t size;
     uint8_t *bytes = glb_finish(glb, form, &size);
-    sweep_all(&(sweep){
-        .files = {{"a.glb", bytes, size}, beside}, .process = drain_file, .fuzzer = "gltf"});
+    sweep_all(&(sweep){.files = {{"a.glb", bytes, size}, beside},
+                       .cancel = drain_cancel(),
+                       .process = drain_file,
+                       .fuzzer = "gltf"});
     free(bytes);
 }
 

@@ -15,6 +15,7 @@ static void faces_and_materials(void **state) {
     sweep_all(&(sweep){.files = {{"a.obj", model, sizeof model - 1},
                                  {"a.mtl", library, sizeof library - 1},
                                  {"a.png", png.bytes, png.size}},
+                       .cancel = drain_cancel(),
                        .process = drain_file,
                        .fuzzer = "obj"});
     free(png.bytes);

@@ -5,6 +5,7 @@
 
 #define SWEEP(kind, text, ...)                                                      \
     sweep_all(&(sweep){.files = {{"a." kind, text, sizeof(text) - 1}, __VA_ARGS__}, \
+                       .cancel = drain_cancel(),                                    \
                        .process = drain_file,                                       \
                        .fuzzer = kind})
 

@@ -104,7 +104,10 @@ enum {
 
 static void *watched_allocate(void *user, size_t size) {
     watched_allocator *watched = user;
-    if (++watched->allocations == watched->refuse || size > (size_t)8 << 30)
+    bool chosen = ++watched->allocations == watched->refuse;
+    if (chosen && watched->raised_instead)
+        *watched->raised_instead = true;
+    if ((chosen && !watched->raised_instead) || size > (size_t)8 << 30)
         return NULL;
     uint8_t *block = malloc(size + SIZE_HEADER);
     if (!block)

@@ -64,7 +64,8 @@ const char *corpus_folder(void);
 // Counts what is allocated through it, checks the sizes given back, and can refuse an allocation.
 typedef struct watched_allocator {
     atomic_size_t live_bytes, peak_bytes, allocations;
-    size_t refuse; // the number of the one to refuse, from 1; 0 for none
+    size_t refuse;               // the number of the one to refuse, from 1; 0 for none
+    atomic_bool *raised_instead; // if given, that one succeeds, and sets this
 } watched_allocator;
 
 // A resolved host that allocates through `watched`.

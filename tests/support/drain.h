@@ -16,6 +16,12 @@ enum {
     DRAIN_MOST_CANCELS = 8 // more steps than a sweep's buffer has
 };
 
+// Watched while a file is opened, and while a buffer that is drained is opened.
+static inline cancel_flag *drain_cancel(void) {
+    static cancel_flag flag;
+    return &flag;
+}
+
 static inline _Noreturn void drain_break(const char *rule) {
     fprintf(stderr, "broken: %s\n", rule);
     abort();
@@ -61,7 +67,7 @@ static inline uint8_t *drain_producer(producer *producer, uint64_t size, size_t 
 
 static inline uint8_t *drain_buffer(const asset *asset, uint32_t buffer, size_t band_bytes,
                                     buffer_facts *facts, berth_error *error) {
-    producer *producer = asset_open_buffer(asset, buffer, facts, error);
+    producer *producer = asset_open_buffer(asset, buffer, facts, drain_cancel(), error);
     return producer ? drain_producer(producer, facts->bytes, band_bytes, error) : NULL;
 }
 
@@ -106,7 +112,7 @@ static inline bool cancel_at_each_step(const asset *asset, uint32_t buffer, bert
     step_result result = STEP_FILLED;
     for (uint32_t steps = 0; result == STEP_FILLED && steps <= DRAIN_MOST_CANCELS; steps++) {
         buffer_facts facts;
-        producer *producer = asset_open_buffer(asset, buffer, &facts, error);
+        producer *producer = asset_open_buffer(asset, buffer, &facts, NULL, error);
         if (!producer)
             return false;
         _Alignas(16) uint8_t staging[ASSET_LEAST_BAND];
@@ -151,7 +157,8 @@ static inline bool drain_content(const asset *asset, berth_error *error) {
 static inline bool drain_file(berth_files *files, const char *path, void *importer,
                               berth_error *error) {
     source *source = files_find(files, path, error);
-    asset_options options = {.depth = ASSET_PLACED, .importer = importer, .nodes = true};
+    asset_options options = {
+        .depth = ASSET_PLACED, .importer = importer, .nodes = true, .cancel = drain_cancel()};
     asset *asset = source ? import_asset(files, source, &options, error) : NULL;
     berth_profile *profile =
         asset ? profile_of_asset(asset, &(berth_profile_desc){0}, error) : NULL;

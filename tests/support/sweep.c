@@ -52,7 +52,7 @@ static void close_file(void *user, void *handle) {
     ((trial *)user)->open_files--;
 }
 
-static void run_trial(const sweep *sweep, trial *run) {
+static bool run_trial(const sweep *sweep, trial *run) {
     berth_files_desc desc = {{watched_host(&run->watched).allocator, .limits = sweep->limits}};
     berth_mount_desc mount = {.file_system = {open_file, read_file, close_file}, .user = run};
     berth_error error = {0};
@@ -70,6 +70,7 @@ static void run_trial(const sweep *sweep, trial *run) {
                  (size_t)run->watched.live_bytes, (size_t)run->open_files);
     if (run->watched.peak_bytes > OR_DEFAULT(sweep->most_bytes, 64 * BERTH_MIB))
         fail_msg("%s: it held %zu bytes", described, (size_t)run->watched.peak_bytes);
+    return succeeded;
 }
 
 static trial *prepare(trial *run, const sweep *sweep, size_t file, const char *what, size_t at) {
@@ -142,6 +143,14 @@ void sweep_all(const sweep *sweep) {
         prepare(&run, sweep, 0, "refusing allocation", number)->watched.refuse = number;
         run.only_code = BERTH_ERROR_MEMORY;
         run_trial(sweep, &run);
+    }
+    for (size_t number = 1; sweep->cancel && number <= untouched.watched.allocations; number++) {
+        prepare(&run, sweep, 0, "cancelling at allocation", number)->watched.refuse = number;
+        run.watched.raised_instead = sweep->cancel;
+        run.only_code = BERTH_ERROR_CANCELLED;
+        bool succeeded = run_trial(sweep, &run);
+        *sweep->cancel = false;
+        require(!succeeded || number > 1);
     }
     for (size_t number = 1; number <= untouched.reads; number++) {
         prepare(&run, sweep, 0, "failing read", number)->failing_read = number;

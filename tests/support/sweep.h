@@ -22,7 +22,8 @@ typedef struct sweep {
     // Allocates through files_host(files), and frees everything before it returns.
     bool (*process)(berth_files *files, const char *path, void *user, berth_error *error);
     void *user;
-    const char *fuzzer; // "png" makes the first file a seed of fuzz/fuzz_png.c
+    atomic_bool *cancel; // optional: a flag that `process` watches
+    const char *fuzzer;  // "png" makes the first file a seed of fuzz/fuzz_png.c
     berth_limits limits;
     size_t stride;     // cuts and alters only every so many bytes, for a larger fixture
     size_t most_bytes; // that any run may hold at once; 64 MiB
@@ -30,7 +31,8 @@ typedef struct sweep {
 
 // Checks that the fixture passes untouched. Then it refuses each allocation, which must give
 // success or BERTH_ERROR_MEMORY; fails each read, which must give success or BERTH_ERROR_IO; cuts
-// each file at each length; and alters each byte in three ways.
+// each file at each length; and alters each byte in three ways. A flag is raised at each
+// allocation, which must give success or BERTH_ERROR_CANCELLED.
 //
 // If BERTH_SEEDS names a folder, it only writes the fuzzer's seed there.
 void sweep_all(const sweep *sweep);

@@ -69,7 +69,7 @@ static void winding_holes_and_bad_faces(void **state) {
 
     scene = open_prims("def Mesh 'M' {" TRIANGLE " int[] faceVertexIndices = [0, 1, -1] }");
     berth_error error;
-    assert_null(asset_open_buffer(scene, 0, &(buffer_facts){0}, &error));
+    assert_null(asset_open_buffer(scene, 0, &(buffer_facts){0}, NULL, &error));
     assert_error(&error, BERTH_ERROR_CORRUPT, "scene.usda: a face uses point -1 of 3");
 }
 

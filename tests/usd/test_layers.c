@@ -65,7 +65,7 @@ static void packed_integers_that_repeat(void **state) {
     source *bytes = files_find(files, model_write_bytes("sizes", file, (size_t)size + 9), &error);
     require_ok(bytes, error);
     uint32_t *sizes = usd_read_integers(
-        &(usd_value){bytes, .count = COUNT, .width = 1, VALUE_PACKED, SCALAR_INT}, &error);
+        &(usd_value){bytes, .count = COUNT, .width = 1, VALUE_PACKED, SCALAR_INT}, NULL, &error);
     require_ok(sizes, error);
     for (int i = 0; i < COUNT; i++)
         assert_int_equal(sizes[i], i < CHANGE ? 3 : 5);

@@ -23,6 +23,7 @@ static void arcs(void **state) {
              TEXT("b.usda",
                   "#usda 1.0\nover'B'(variantSets='w';variants={string w='y'})"
                   "{variantSet'w'={'y'{def Xform'b'(inherits=</C>){" MOVED(1, 2, 3) "}}}}")},
+        .cancel = drain_cancel(),
         .process = drain_file,
         .fuzzer = "usda"});
 }
@@ -46,6 +47,7 @@ static void meshes_and_materials(void **state) {
                   "<materialx><a name='S'><input name='b' type='filename' value='a.png'/></a>"
                   "<material name='X'><input name='s' nodename='S'/></material></materialx>"),
              {"a.png", png.bytes, png.size}},
+        .cancel = drain_cancel(),
         .process = drain_file,
         .fuzzer = "usda"});
     free(png.bytes);
@@ -56,6 +58,7 @@ static void crates(void **state) {
     for (uint8_t minor = 3; minor <= 8; minor += 5) {
         encoded crate = crate_of_strip(minor);
         sweep_all(&(sweep){.files = {{"a.usdc", crate.bytes, crate.size}},
+                           .cancel = drain_cancel(),
                            .process = drain_file,
                            .fuzzer = "usdc",
                            .stride = minor == 8 ? 1 : 3});
@@ -68,8 +71,10 @@ static void packages(void **state) {
     blob inner = make_zip(FILES({"b.usda", "#usda 1.0\ndef Mesh'M'{" TRIANGLE "}"}));
     blob outer = make_zip(FILES({"a.usda", "#usda 1.0\n(subLayers=[@b.usdz@])"},
                                 {"b.usdz", inner.bytes, inner.size}));
-    sweep_all(&(sweep){
-        .files = {{"a.usdz", outer.bytes, outer.size}}, .process = drain_file, .fuzzer = "usdc"});
+    sweep_all(&(sweep){.files = {{"a.usdz", outer.bytes, outer.size}},
+                       .cancel = drain_cancel(),
+                       .process = drain_file,
+                       .fuzzer = "usdc"});
     free(inner.bytes);
     free(outer.bytes);
 }

@@ -15,7 +15,8 @@ static bool recognise(const uint8_t *start, size_t size, const char *name) {
 
 // Close the scanner even if this fails.
 static bool open_part(package *package, source *part) {
-    return scanner_open(&package->in, part, SCANNER_BYTES, package->error) &&
+    return scanner_open(&package->in, part, SCANNER_BYTES, package->asset->options.cancel,
+                        package->error) &&
            words_start(&package->in);
 }
 

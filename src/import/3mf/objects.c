@@ -59,9 +59,10 @@ static bool read_triangle(shape *self) {
 }
 
 static bool spool_block(package *package, const void *block, uint64_t size) {
-    for (uint64_t done = 0; done < size; done += BERTH_GIB)
-        if (!spool_append(&package->spool, (const char *)block + done,
-                          (size_t)MIN(size - done, BERTH_GIB), package->error))
+    for (uint64_t done = 0; done < size; done += BERTH_MIB)
+        if (!may_go_on(package->asset->options.cancel, package->error) ||
+            !spool_append(&package->spool, (const char *)block + done,
+                          (size_t)MIN(size - done, BERTH_MIB), package->error))
             return false;
     return true;
 }
@@ -114,7 +115,7 @@ static bool add_mesh(shape *self, polygons faces, uint32_t material) {
     faces.channels[1].index_count = faces.corner_count;
 
     void *blocks[2] = {0};
-    decoded_mesh decoded = {.vertices = blocks};
+    decoded_mesh decoded = {.vertices = blocks, .cancel = package->asset->options.cancel};
     bool ok = polygons_decode(host, &faces, most_vertices, &decoded, package->error) &&
               publish(self, &faces, material, &decoded);
     mem_free(host, blocks[0]);

@@ -54,7 +54,9 @@ static bool fits_machine(const conversation *talk, uint64_t file_bytes) {
 static bool send_file(conversation *talk, source *file) {
     uint64_t size = source_size(file);
     talk->served_bytes = sat_add(talk->served_bytes, size);
-    reader *reader = fits_machine(talk, talk->served_bytes) ? reader_open(file, talk->error) : NULL;
+    reader *reader = fits_machine(talk, talk->served_bytes)
+                         ? reader_open_cancellable(file, talk->asset->options.cancel, talk->error)
+                         : NULL;
     bool ok = reader && os_channel_send(talk->channel, &size, sizeof size);
     for (uint64_t sent = 0; ok && sent < size; sent += ASSIMP_LONGEST_MESSAGE) {
         size_t piece = (size_t)MIN(size - sent, ASSIMP_LONGEST_MESSAGE);
@@ -112,11 +114,13 @@ static bool take_message(conversation *talk, assimp_message message) {
 static bool await_message(conversation *talk, os_process *program) {
     uint64_t most = MIN(assimp_most_bytes(&talk->request.limits, talk->served_bytes),
                         talk->request.available_bytes);
-    return os_process_await(program, most) ||
-           fail(talk->error,
-                most == talk->request.available_bytes ? BERTH_ERROR_CANNOT_FIT : BERTH_ERROR_LIMIT,
-                "Assimp was stopped, having taken over %llu MiB for it",
-                (unsigned long long)(most / BERTH_MIB));
+    const cancel_flag *cancel = talk->asset->options.cancel;
+    return os_process_await(program, most, cancel) ||
+           (may_go_on(cancel, talk->error) &&
+            fail(talk->error,
+                 most == talk->request.available_bytes ? BERTH_ERROR_CANNOT_FIT : BERTH_ERROR_LIMIT,
+                 "Assimp was stopped, having taken over %llu MiB for it",
+                 (unsigned long long)(most / BERTH_MIB)));
 }
 
 static bool converse(conversation *talk, os_process *program) {

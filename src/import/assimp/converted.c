@@ -330,7 +330,7 @@ bool converted_index(asset *asset, source *scene, berth_error *error) {
         return false;
     spooled_keep(asset, scene);
     indexer index = {asset, scene, .error = error};
-    bool ok = scanner_open(&index.in, scene, SCANNER_BYTES, error);
+    bool ok = scanner_open(&index.in, scene, SCANNER_BYTES, asset->options.cancel, error);
     while (ok && scanner_offset(&index.in) < index.in.limit)
         ok = read_record(&index);
     ok = ok && expect(&index, !asset->content || index.skins_named <= asset->content->skins.count);

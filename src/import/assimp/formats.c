@@ -72,7 +72,7 @@ static void check_fbx_version(scanner *start) {
 const assimp_format *assimp_inspect(asset *asset, berth_error *error) {
     scanner start;
     const assimp_format *format = NULL;
-    if (scanner_open(&start, asset->source, IMPORTER_SNIFF_BYTES, error)) {
+    if (scanner_open(&start, asset->source, IMPORTER_SNIFF_BYTES, asset->options.cancel, error)) {
         scanner_hold(&start, 1);
         format = assimp_format_of((const uint8_t *)start.at, scanner_held(&start),
                                   source_name(asset->source));

@@ -267,7 +267,7 @@ static bool read_edition(indexer *self) {
 static bool index_payload(indexer *self) {
     asset *asset = self->asset;
     self->arena.host = asset->host;
-    self->reader = reader_open(self->payload, self->error);
+    self->reader = reader_open_cancellable(self->payload, self->asset->options.cancel, self->error);
     bool read = self->reader && read_preamble(self) && spooled_start(asset, self->error);
     if (read)
         spooled_keep(asset, self->data);

@@ -210,7 +210,8 @@ bool gltf_read_span(gltf_input *input, const gltf_span *span, uint64_t offset, v
     if (!input->reader || input->source != buffer->source) {
         gltf_close_input(input);
         input->source = buffer->source;
-        input->reader = reader_open(buffer->source, error);
+        input->reader =
+            reader_open_cancellable(buffer->source, input->document->asset->options.cancel, error);
     }
     uint64_t start = buffer->start + span->offset + offset;
     if (input->reader && (input->reads_ahead && size <= STRETCH_BYTES / 2

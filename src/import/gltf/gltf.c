@@ -236,7 +236,7 @@ static bool index_gltf(asset *asset, berth_error *error) {
     asset->importer_state = document;
 
     container parts;
-    reader *reader = reader_open(asset->source, error);
+    reader *reader = reader_open_cancellable(asset->source, asset->options.cancel, error);
     bool parsed = reader && parse(document, reader, &parts, error);
     reader_close(reader);
     bool indexed = parsed && check_version(document, error) && check_extensions(document) &&

@@ -320,9 +320,9 @@ static bool decode(const asset *asset, const obj_mesh *faces, uint32_t end_passa
                    decoded_mesh *out, berth_error *error) {
     const obj_file *file = asset->importer_state;
     decoder work = {asset->host, file, faces, end_passage, {.line_end = file->line_end}};
-    bool ok =
-        scanner_open(&work.lines.in, asset->source, scanner_capacity(file, work.mesh), error) &&
-        (allocate(&work) || fail_memory(error)) && read_faces(&work);
+    bool ok = scanner_open(&work.lines.in, asset->source, scanner_capacity(file, work.mesh),
+                           out->cancel, error) &&
+              (allocate(&work) || fail_memory(error)) && read_faces(&work);
     for (obj_list list = 0; ok && list < OBJ_LIST_COUNT; list++) {
         if (work.lists[list].wanted) {
             renumber(&work, list, &work.lists[list]);

@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-bool obj_open_lines(obj_lines *lines, source *file, berth_error *error) {
+bool obj_open_lines(obj_lines *lines, source *file, const cancel_flag *cancel, berth_error *error) {
     *lines = (obj_lines){.line_end = '\n'};
     scanner *in = &lines->in;
-    if (!scanner_open(in, file, OBJ_SCANNER_BYTES, error))
+    if (!scanner_open(in, file, OBJ_SCANNER_BYTES, cancel, error))
         return false;
     scanner_skip_mark(in);
     if (memchr(in->at, 0, MIN(scanner_held(in), 4)))

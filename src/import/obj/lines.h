@@ -19,7 +19,7 @@ typedef struct obj_lines {
 #define OBJ_SCANNER_BYTES (128 << 10)
 
 // Starts at the top of the file. Close `lines->in` even if this fails.
-bool obj_open_lines(obj_lines *lines, source *file, berth_error *error);
+bool obj_open_lines(obj_lines *lines, source *file, const cancel_flag *cancel, berth_error *error);
 
 // The next line, joined with those that it continues on. It lasts until the next call. False at
 // the end, and on failure.

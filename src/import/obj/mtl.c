@@ -172,7 +172,7 @@ static bool read_library(asset *asset, obj_file *file, source *source, berth_err
         return leave_out(asset, cause, error);
     library reading = {asset, file, source, error};
     obj_lines lines;
-    bool opened = obj_open_lines(&lines, source, cause), ok = true;
+    bool opened = obj_open_lines(&lines, source, asset->options.cancel, cause), ok = true;
     for (obj_line line; opened && ok && obj_next_line(&lines, &line);) {
         obj_line word = obj_take_word(&line);
         if (obj_word_is(word, "newmtl"))

@@ -294,7 +294,7 @@ static bool finish(scan *pass) {
 
 bool obj_scan(asset *asset, obj_file *file, berth_error *error) {
     scan pass = {.asset = asset, .file = file, .placed = asset->options.depth == ASSET_PLACED};
-    bool ok = obj_open_lines(&pass.lines, asset->source, error);
+    bool ok = obj_open_lines(&pass.lines, asset->source, asset->options.cancel, error);
     for (obj_line line; ok && obj_next_line(&pass.lines, &line);) {
         obj_statement statement = obj_take_statement(&line);
         ok = statement == OBJ_OTHER  ? read_other(&pass, line)

@@ -183,8 +183,8 @@ array_reader *ply_open_arrays(const asset *asset, berth_error *error) {
     const ply_file *file = asset->importer_state;
     *self = (ply_reader){
         {read_array, destroy_reader}, asset, file, {file}, .welded = {asset->host, gather, self}};
-    if (scanner_open(&self->in, asset->source, PLY_SCANNER_BYTES, error) &&
-        scanner_open(&self->vertices.in, asset->source, PLY_SCANNER_BYTES, error))
+    if (scanner_open(&self->in, asset->source, PLY_SCANNER_BYTES, NULL, error) &&
+        scanner_open(&self->vertices.in, asset->source, PLY_SCANNER_BYTES, NULL, error))
         return &self->base;
     destroy_reader(&self->base);
     return NULL;

@@ -98,7 +98,7 @@ static bool index_file(asset *asset, berth_error *error) {
         return fail_memory(error);
     asset->format = "ply";
     scanner in;
-    bool ok = scanner_open(&in, asset->source, PLY_SCANNER_BYTES, error) &&
+    bool ok = scanner_open(&in, asset->source, PLY_SCANNER_BYTES, asset->options.cancel, error) &&
               ply_read_header(asset, &in, &file->header) && has_positions(&file->header, error) &&
               scan_records(asset, file, &in, error);
     scanner_close(&in);

@@ -105,7 +105,8 @@ static bool weld_batch(scan *self, batched_mesh *mesh, uint64_t origin) {
     const berth_host *host = self->asset->host;
     berth_error *error = self->in->error;
     if (!self->soup.sizes &&
-        (!scanner_open(&self->vertices.in, self->asset->source, PLY_SCANNER_BYTES, error) ||
+        (!scanner_open(&self->vertices.in, self->asset->source, PLY_SCANNER_BYTES,
+                       self->asset->options.cancel, error) ||
          !soup_create(host, &self->soup, &mesh->described, self->faces.capacity, error)))
         return false;
     soup_empty(&self->soup);

@@ -47,7 +47,7 @@ static bool index_file(asset *asset, berth_error *error) {
         return fail_memory(error);
     asset->format = "stl";
     scanner in;
-    bool ok = scanner_open(&in, asset->source, STL_SCANNER_BYTES, error) &&
+    bool ok = scanner_open(&in, asset->source, STL_SCANNER_BYTES, asset->options.cancel, error) &&
               (scanner_hold(&in, 1) || !in.failed) &&
               (stl_is_binary(&in) ? stl_scan_binary : stl_scan_text)(asset, file, &in);
     scanner_close(&in);
@@ -110,7 +110,7 @@ static array_reader *open_arrays(const asset *asset, berth_error *error) {
         return (void)fail_memory(error), NULL;
     *self =
         (stl_reader){{read_array, destroy_reader}, asset, .batches = {asset->host, gather, self}};
-    if (scanner_open(&self->in, asset->source, STL_SCANNER_BYTES, error))
+    if (scanner_open(&self->in, asset->source, STL_SCANNER_BYTES, NULL, error))
         return &self->base;
     destroy_reader(&self->base);
     return NULL;

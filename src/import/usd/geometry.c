@@ -78,9 +78,10 @@ static bool count_parts(usd_store *store, usd_faces *faces, usd_division *divisi
         read += faces->subsets[i] ? faces->subsets[i]->count : 0;
     if (!usd_spend(store, read / USD_VISITS_PER_STEP))
         return true;
-    uint32_t *parts = usd_has_parts(faces) ? usd_face_parts(faces, error) : NULL;
-    uint32_t *sizes =
-        parts || !usd_has_parts(faces) ? usd_read_integers(faces->sizes, error) : NULL;
+    uint32_t *parts = usd_has_parts(faces) ? usd_face_parts(faces, store->cancel, error) : NULL;
+    uint32_t *sizes = parts || !usd_has_parts(faces)
+                          ? usd_read_integers(faces->sizes, store->cancel, error)
+                          : NULL;
     uint64_t corners = 0;
     for (uint32_t face = 0, run; sizes && face < faces->sizes->count; face += run) {
         run = parts ? 1 : run_length(sizes + face, faces->sizes->count - face);
@@ -248,7 +249,7 @@ static bool find_bounds(usd_geometry *geometry, const usd_prim *mesh, const usd_
     map_value *slot = usd_pair_slot(store, &geometry->bounds, points, NULL);
     if (slot && !slot->pointer && usd_spend(store, points->count / USD_VISITS_PER_STEP)) {
         berth_error cause;
-        if (usd_read_bounds(points, bounds, &cause))
+        if (usd_read_bounds(points, bounds, store->cancel, &cause))
             slot->pointer = usd_copy(store, bounds, sizeof *bounds);
         else
             usd_leave_out(store, usd_path_text(store, mesh->path), &cause);

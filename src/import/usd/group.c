@@ -58,7 +58,7 @@ static bool read_states(usd_stage *stage, const usd_prim *prim, instancer_arrays
     usd_store *store = stage->store;
     const usd_value *invisible = usd_attribute(stage, prim, "invisibleIds");
     if (usd_has_numbers(invisible, 1) && usd_spend(store, invisible->count)) {
-        double *ids = usd_read_doubles(invisible, error);
+        double *ids = usd_read_doubles(invisible, store->cancel, error);
         if (!ids)
             return false;
         for (uint32_t i = 0; i < invisible->count; i++)
@@ -73,7 +73,7 @@ static bool read_states(usd_stage *stage, const usd_prim *prim, instancer_arrays
     array_free(store->host, &inactive);
     const usd_value *ids =
         arrays->states.count ? per_instance(stage, prim, "ids", 1, arrays->count) : NULL;
-    return !ids || (arrays->ids = usd_read_doubles(ids, error)) != NULL;
+    return !ids || (arrays->ids = usd_read_doubles(ids, store->cancel, error)) != NULL;
 }
 
 static bool read_poses(usd_stage *stage, const usd_prim *prim, usd_instancer *instancer,
@@ -85,7 +85,8 @@ static bool read_poses(usd_stage *stage, const usd_prim *prim, usd_instancer *in
         per_instance(stage, prim, "scales", 3, arrays->count)};
     float **results[] = {&arrays->positions, &arrays->orientations, &arrays->scales};
     for (size_t i = 0; i < COUNT_OF(values); i++)
-        if (values[i] && (*results[i] = usd_read_floats(values[i], error)) == NULL)
+        if (values[i] &&
+            (*results[i] = usd_read_floats(values[i], stage->store->cancel, error)) == NULL)
             return false;
     instancer->real_first = values[1] && values[1]->real_first;
     instancer->places = usd_alloc(stage->store, (uint64_t)arrays->count * sizeof(usd_copy_place));
@@ -134,7 +135,8 @@ void usd_read_instancer(usd_stage *stage, const usd_prim *prim, usd_instancer *i
     if (!usd_spend(store, indices->count / USD_VISITS_PER_STEP * 4))
         return;
     berth_error cause;
-    instancer_arrays arrays = {usd_read_integers(indices, &cause), .count = indices->count};
+    instancer_arrays arrays = {usd_read_integers(indices, store->cancel, &cause),
+                               .count = indices->count};
     if (arrays.prototypes && read_states(stage, prim, &arrays, &cause) &&
         (store->asset->options.depth != ASSET_PLACED ||
          read_poses(stage, prim, instancer, &arrays, &cause)))

@@ -41,8 +41,8 @@ static uint64_t block_bytes(const usd_value *value) {
 // ---- Parts
 
 static bool assign(const usd_faces *faces, const usd_value *list, uint32_t part, uint32_t *parts,
-                   berth_error *error) {
-    uint32_t *listed = list ? usd_read_integers(list, error) : NULL;
+                   const cancel_flag *cancel, berth_error *error) {
+    uint32_t *listed = list ? usd_read_integers(list, cancel, error) : NULL;
     for (uint32_t i = 0; listed && i < list->count; i++)
         if (listed[i] < faces->sizes->count)
             parts[listed[i]] = part;
@@ -50,15 +50,15 @@ static bool assign(const usd_faces *faces, const usd_value *list, uint32_t part,
     return listed || !list;
 }
 
-uint32_t *usd_face_parts(const usd_faces *faces, berth_error *error) {
+uint32_t *usd_face_parts(const usd_faces *faces, const cancel_flag *cancel, berth_error *error) {
     const berth_host *host = source_host(faces->sizes->file);
     uint32_t *parts = mem_alloc(host, (uint64_t)faces->sizes->count * sizeof *parts);
     bool ok = parts || fail_memory(error);
     for (uint32_t face = 0; ok && face < faces->sizes->count; face++)
         parts[face] = (uint32_t)faces->subset_count;
     for (size_t part = faces->subset_count; ok && part--;)
-        ok = assign(faces, faces->subsets[part], (uint32_t)part, parts, error);
-    if (ok && assign(faces, faces->holes, HOLE, parts, error))
+        ok = assign(faces, faces->subsets[part], (uint32_t)part, parts, cancel, error);
+    if (ok && assign(faces, faces->holes, HOLE, parts, cancel, error))
         return parts;
     mem_free(host, parts);
     return NULL;
@@ -70,9 +70,10 @@ static uint64_t sorted_bytes(const usd_faces *faces) {
            (faces->subset_count + 1) * (uint64_t)sizeof(uint32_t);
 }
 
-static polygon_face *sort_faces(const usd_faces *faces, const uint32_t *sizes, berth_error *error) {
+static polygon_face *sort_faces(const usd_faces *faces, const uint32_t *sizes,
+                                const cancel_flag *cancel, berth_error *error) {
     const berth_host *host = source_host(faces->sizes->file);
-    uint32_t count = faces->sizes->count, *parts = usd_face_parts(faces, error);
+    uint32_t count = faces->sizes->count, *parts = usd_face_parts(faces, cancel, error);
     polygon_face *sorted = parts ? mem_zalloc(host, sorted_bytes(faces)) : NULL;
     if (sorted) {
         uint32_t *next = (uint32_t *)(sorted + count);
@@ -93,12 +94,13 @@ static polygon_face *sort_faces(const usd_faces *faces, const uint32_t *sizes, b
 
 // Leaves the sorted faces pinned if it succeeds.
 static bool take_part(shared_blocks *shared, const usd_recipe *recipe, polygons *mesh,
-                      berth_error *error) {
+                      const cancel_flag *cancel, berth_error *error) {
     usd_faces *faces = recipe->faces;
     const polygon_face *sorted = shared_pin(shared, &faces->sorted);
     if (!sorted)
-        sorted = shared_offer(shared, &faces->sorted, sort_faces(faces, mesh->face_sizes, error),
-                              sorted_bytes(faces));
+        sorted =
+            shared_offer(shared, &faces->sorted, sort_faces(faces, mesh->face_sizes, cancel, error),
+                         sorted_bytes(faces));
     if (!sorted)
         return false;
     const uint32_t *ends = (const uint32_t *)(sorted + faces->sizes->count);
@@ -151,12 +153,13 @@ uint64_t usd_recipe_scratch_bytes(const usd_recipe *recipe) {
 // ---- Decoding
 
 // Indices and sizes have one number to an element, and a primvar's values have more.
-static const void *pin_array(shared_blocks *shared, const usd_value *value, berth_error *error) {
+static const void *pin_array(shared_blocks *shared, const usd_value *value,
+                             const cancel_flag *cancel, berth_error *error) {
     const void *numbers = shared_pin(shared, block_of(value));
     if (numbers)
         return numbers;
-    void *read = value->width == 1 ? (void *)usd_read_integers(value, error)
-                                   : (void *)usd_read_floats(value, error);
+    void *read = value->width == 1 ? (void *)usd_read_integers(value, cancel, error)
+                                   : (void *)usd_read_floats(value, cancel, error);
     return shared_offer(shared, block_of(value), read, block_bytes(value));
 }
 
@@ -184,7 +187,7 @@ static bool decode_arrays(shared_blocks *shared, const usd_recipe *recipe,
                               .index_count = primvar->indices ? primvar->indices->count : 0};
         next += primvar->indices ? 2 : 1;
     }
-    if (usd_has_parts(faces) && !take_part(shared, recipe, &mesh, error))
+    if (usd_has_parts(faces) && !take_part(shared, recipe, &mesh, out->cancel, error))
         return false;
     bool decoded = polygons_decode(shared->host, &mesh, recipe->most_vertices, out, error);
     if (mesh.taken)
@@ -200,7 +203,7 @@ bool usd_decode_recipe(shared_blocks *shared, const usd_recipe *recipe, decoded_
     const void *numbers[COUNT_OF(arrays.values)] = {0};
     size_t pinned = 0;
     while (pinned < arrays.count &&
-           (numbers[pinned] = pin_array(shared, arrays.values[pinned], error)))
+           (numbers[pinned] = pin_array(shared, arrays.values[pinned], out->cancel, error)))
         pinned++;
     bool ok = pinned == arrays.count && decode_arrays(shared, recipe, numbers, out, error);
     while (pinned--)

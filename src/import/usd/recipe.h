@@ -49,7 +49,7 @@ static inline bool usd_has_parts(const usd_faces *faces) {
 }
 
 // The part of each face, in a block from mem_alloc.
-uint32_t *usd_face_parts(const usd_faces *faces, berth_error *error);
+uint32_t *usd_face_parts(const usd_faces *faces, const cancel_flag *cancel, berth_error *error);
 uint64_t usd_list_scratch_bytes(const usd_value *list); // takes NULL
 
 // Counts a recipe among the users of its arrays. Returns the work of decoding it, for usd_spend.

@@ -37,7 +37,7 @@ static bool starts_with(scanner *in, const char *text) {
 // Opens the scanner on the file, or on the root layer of the package that the file is.
 static bool open_content(usd_store *store, usd_layer *layer, scanner *in, berth_error *error) {
     for (uint32_t depth = 0; depth < store->host->limits.nesting; depth++) {
-        if (!scanner_open(in, layer->file, CRATE_SCANNER, error))
+        if (!scanner_open(in, layer->file, CRATE_SCANNER, store->cancel, error))
             return false;
         if (!starts_with(in, "PK\x03\x04"))
             return !in->failed;

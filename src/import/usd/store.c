@@ -15,6 +15,7 @@ enum {
 void usd_store_init(usd_store *store, asset *asset, usd_files *files, berth_error *error) {
     *store = (usd_store){.asset = asset,
                          .host = asset->host,
+                         .cancel = asset->options.cancel,
                          .error = error,
                          .files = files,
                          .steps_left = asset->host->limits.objects / OBJECTS_PER_FREE_STEP,
@@ -39,7 +40,8 @@ bool usd_check(usd_store *store, bool ok) {
 }
 
 void usd_leave_out(usd_store *store, const char *what, const berth_error *cause) {
-    if (cause->code == BERTH_ERROR_MEMORY || cause->code == BERTH_ERROR_LIMIT)
+    if (cause->code == BERTH_ERROR_MEMORY || cause->code == BERTH_ERROR_LIMIT ||
+        cause->code == BERTH_ERROR_CANCELLED)
         (void)usd_fail(store, cause->code, "%s", cause->message);
     else
         usd_warn(store, BERTH_ACCURACY_INCOMPLETE, "%s is left out: %s", what, cause->message);
@@ -56,7 +58,7 @@ bool usd_spend(usd_store *store, uint64_t steps) {
                         "the scene expands to more than %u times the size of its layers",
                         store->host->limits.decompression_ratio);
     store->steps_left -= steps;
-    return !store->failed;
+    return !store->failed && usd_check(store, may_go_on(store->cancel, store->error));
 }
 
 void *usd_alloc(usd_store *store, uint64_t size) {

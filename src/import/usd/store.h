@@ -27,6 +27,7 @@ typedef ARRAY(source *) usd_files;
 typedef struct usd_store {
     asset *asset;
     const berth_host *host;
+    const cancel_flag *cancel;
     berth_error *error;
     bool failed;
     uint64_t steps_left;
@@ -54,10 +55,11 @@ bool usd_check(usd_store *store, bool ok);
             usd_fail_memory(store)))
 
 // Says that part of the scene is left out because of `cause`, or ends the import if the cause is
-// memory or a limit.
+// memory, a limit, or that it is cancelled.
 void usd_leave_out(usd_store *store, const char *what, const berth_error *cause);
 
 // Work is paid for by the bytes of the layers, so that a small file cannot ask for much of it.
+// Spending also fails once the import is cancelled.
 void usd_earn(usd_store *store, uint64_t layer_bytes);
 bool usd_spend(usd_store *store, uint64_t steps);
 

@@ -54,13 +54,15 @@ static uint64_t number_count(const usd_value *value) {
     return (uint64_t)value->count * value->width;
 }
 
-static bool read_into(const usd_value *value, usd_sink *sink, berth_error *error) {
+static bool read_into(const usd_value *value, usd_sink *sink, const cancel_flag *cancel,
+                      berth_error *error) {
     if (value->storage == VALUE_HELD) {
         usd_sink_put(sink, value->numbers, (size_t)number_count(value));
         return true;
     }
     scanner in;
-    bool ok = scanner_open(&in, value->file, MIN(SCANNER_BYTES, number_count(value) * 16), error);
+    bool ok =
+        scanner_open(&in, value->file, MIN(SCANNER_BYTES, number_count(value) * 16), cancel, error);
     if (ok) {
         scanner_seek(&in, value->offset);
         if (value->storage == VALUE_TEXT)
@@ -75,30 +77,32 @@ static bool read_into(const usd_value *value, usd_sink *sink, berth_error *error
     return ok;
 }
 
-static void *read_all(const usd_value *value, usd_sink sink, size_t size, berth_error *error) {
+static void *read_all(const usd_value *value, usd_sink sink, size_t size, const cancel_flag *cancel,
+                      berth_error *error) {
     const berth_host *host = source_host(value->file);
     sink.out = mem_alloc(host, number_count(value) * size);
-    if (sink.out ? read_into(value, &sink, error) : fail_memory(error))
+    if (sink.out ? read_into(value, &sink, cancel, error) : fail_memory(error))
         return sink.out;
     mem_free(host, sink.out);
     return NULL;
 }
 
-float *usd_read_floats(const usd_value *value, berth_error *error) {
-    return read_all(value, (usd_sink){SINK_FLOATS}, sizeof(float), error);
+float *usd_read_floats(const usd_value *value, const cancel_flag *cancel, berth_error *error) {
+    return read_all(value, (usd_sink){SINK_FLOATS}, sizeof(float), cancel, error);
 }
 
-double *usd_read_doubles(const usd_value *value, berth_error *error) {
-    return read_all(value, (usd_sink){SINK_DOUBLES}, sizeof(double), error);
+double *usd_read_doubles(const usd_value *value, const cancel_flag *cancel, berth_error *error) {
+    return read_all(value, (usd_sink){SINK_DOUBLES}, sizeof(double), cancel, error);
 }
 
-uint32_t *usd_read_integers(const usd_value *value, berth_error *error) {
-    return read_all(value, (usd_sink){SINK_INTEGERS}, sizeof(uint32_t), error);
+uint32_t *usd_read_integers(const usd_value *value, const cancel_flag *cancel, berth_error *error) {
+    return read_all(value, (usd_sink){SINK_INTEGERS}, sizeof(uint32_t), cancel, error);
 }
 
-bool usd_read_bounds(const usd_value *value, berth_box *bounds, berth_error *error) {
+bool usd_read_bounds(const usd_value *value, berth_box *bounds, const cancel_flag *cancel,
+                     berth_error *error) {
     *bounds = BOX_EMPTY;
-    return read_into(value, &(usd_sink){SINK_BOUNDS, bounds}, error);
+    return read_into(value, &(usd_sink){SINK_BOUNDS, bounds}, cancel, error);
 }
 
 uint64_t usd_read_scratch_bytes(const usd_value *value) {

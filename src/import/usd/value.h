@@ -80,12 +80,13 @@ const double *usd_value_numbers(const usd_value *value, uint32_t width);
 double usd_value_number(const usd_value *value, double fallback);
 
 // All the numbers, in a block from mem_alloc. A negative integer wraps.
-float *usd_read_floats(const usd_value *value, berth_error *error);
-double *usd_read_doubles(const usd_value *value, berth_error *error);
-uint32_t *usd_read_integers(const usd_value *value, berth_error *error);
+float *usd_read_floats(const usd_value *value, const cancel_flag *cancel, berth_error *error);
+double *usd_read_doubles(const usd_value *value, const cancel_flag *cancel, berth_error *error);
+uint32_t *usd_read_integers(const usd_value *value, const cancel_flag *cancel, berth_error *error);
 
 // The bounds of an array of points, without holding it.
-bool usd_read_bounds(const usd_value *value, berth_box *bounds, berth_error *error);
+bool usd_read_bounds(const usd_value *value, berth_box *bounds, const cancel_flag *cancel,
+                     berth_error *error);
 
 // What reading holds beside its result.
 uint64_t usd_read_scratch_bytes(const usd_value *value);

@@ -28,7 +28,7 @@
 
 enum {
     LOADER_FAILED = 127,
-    WATCH_MS = 10
+    WATCH_MS = 5
 };
 
 extern char **environ;
@@ -129,15 +129,24 @@ static uint64_t private_bytes(pid_t child) {
 #endif
 }
 
-bool os_process_await(os_process *process, uint64_t most_bytes) {
+// While its end of the channel is open, the number is still the program's.
+static void stop(const os_process *process) {
     struct pollfd channel = {(int)process->channel.handle, POLLIN};
-    pid_t child = (pid_t)process->handle;
-    for (int ready; (ready = poll(&channel, 1, WATCH_MS)) == 0 || (ready < 0 && errno == EINTR);) {
-        // While the channel is open, the number is still the program's.
-        if (private_bytes(child) > most_bytes && poll(&channel, 1, 0) == 0)
-            return kill(child, SIGKILL) != 0;
+    if (poll(&channel, 1, 0) >= 0 && !(channel.revents & POLLHUP))
+        kill((pid_t)process->handle, SIGKILL);
+}
+
+bool os_process_await(os_process *process, uint64_t most_bytes, const cancel_flag *cancel) {
+    struct pollfd channel = {(int)process->channel.handle, POLLIN};
+    while (!is_cancelled(cancel)) {
+        int ready = poll(&channel, 1, WATCH_MS);
+        if (ready > 0 || (ready < 0 && errno != EINTR))
+            return true;
+        if (private_bytes((pid_t)process->handle) > most_bytes)
+            break;
     }
-    return true;
+    stop(process);
+    return false;
 }
 
 os_ending os_process_finish(os_process *process) {

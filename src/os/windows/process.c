@@ -9,6 +9,7 @@
 
 enum {
     PIPE_BYTES = 256 << 10,
+    EAGER_LOOKS = 1000, // before sleeping, which may take 16 ms, for a message that follows another
     LONGEST_VARIABLE = 32767
 };
 
@@ -92,10 +93,17 @@ bool os_process_start(os_process *process, const char *name, const char *folder,
     return child || fail(error, BERTH_ERROR_IO, "cannot start %s: Windows error %lu", name, number);
 }
 
-// Its job object bounds it.
-bool os_process_await(os_process *process, uint64_t most_bytes) {
-    (void)process, (void)most_bytes;
-    return true;
+// Its job object bounds its memory. A read of the pipe cannot be given up, so the pipe is polled.
+bool os_process_await(os_process *process, uint64_t most_bytes, const cancel_flag *cancel) {
+    (void)most_bytes;
+    for (DWORD looks = 0, held = 0; !is_cancelled(cancel); looks++) {
+        if (!cancel ||
+            !PeekNamedPipe((HANDLE)process->channel.handle, NULL, 0, NULL, &held, NULL) || held)
+            return true;
+        Sleep(looks < EAGER_LOOKS ? 0 : 1);
+    }
+    TerminateProcess((HANDLE)process->handle, 1);
+    return false;
 }
 
 os_ending os_process_finish(os_process *process) {
