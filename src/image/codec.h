@@ -50,6 +50,7 @@ typedef struct image_codec {
     const char *name;
     bool (*recognise)(const uint8_t *start, size_t size);
     // Sets the size and whatever else differs from one level of RGBA8, upright and with alpha.
+    // It may set another codec.
     bool (*probe)(file_excerpt *file, image_header *header, berth_error *error);
     const picture_decoder *decoder; // NULL where the build leaves it out
     // Texture files only: finds the range of `level` that has `layer`, and checks it.

@@ -68,6 +68,7 @@ typedef struct raster_details {
     texel_swizzle colors; // of the pixels, or of the palette's entries
     uint32_t palette_offset, palette_first, palette_count;
     bool indexed;
+    bool black_and_white; // in place of a palette
     bool bottom_up, right_to_left;
     bool alpha_may_be_unused; // and is, if it is zero throughout
 } raster_details;

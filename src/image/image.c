@@ -76,7 +76,7 @@ static bool read_header(file_excerpt *file, const berth_limits *limits, image_he
     header->stored.width = header->width;
     header->stored.height = header->height;
     return check_size(header, limits, error) &&
-           (!codec->locate || stored_check(header, file, error));
+           (!header->codec->locate || stored_check(header, file, error));
 }
 
 bool image_probe(source *source, image_header *header, berth_error *error) {

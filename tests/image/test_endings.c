@@ -191,6 +191,23 @@ static void a_pngs_stream_needs_no_end(void **state) {
     free(header.bytes);
 }
 
+static void a_wrong_adler_sum_passes_only_with_the_right_crc(void **state) {
+    (void)state;
+    uint8_t rows[1 + 4] = {0, 1, 2, 3, 4}, data[100];
+    encoded sound = png_from_recipe(&(png_recipe){4, 1, rows + 1, 0, 8});
+    uLongf size = sizeof data;
+    require(compress(data, &size, rows, sizeof rows) == Z_OK);
+    data[size - 1] ^= 1;
+    encoded file = with_data(sound, data, size);
+    chain clean = decode(sound, LEVEL_0);
+    assert_loads_as(file, &clean, "Adler");
+    file.size -= IEND_BYTES + 1;
+    assert_refused(file, LEVEL_0, BERTH_ERROR_CORRUPT, "checksum");
+    chain_free(&clean);
+    free(file.bytes);
+    free(sound.bytes);
+}
+
 static void assert_dds_levels(berth_shape held, uint8_t declared, uint32_t levels) {
     encoded file = dds_from_recipe(&(texture_recipe){held, .fourcc = "DXT1"});
     file.bytes[28] = declared;
@@ -254,6 +271,7 @@ int main(void) {
         cmocka_unit_test(any_progressive_scan_may_end_early),
         cmocka_unit_test(a_cut_png_loads_only_with_every_pixel),
         cmocka_unit_test(a_pngs_stream_needs_no_end),
+        cmocka_unit_test(a_wrong_adler_sum_passes_only_with_the_right_crc),
         cmocka_unit_test(a_dds_has_the_levels_that_it_holds),
         cmocka_unit_test(a_flaw_is_logged_with_the_files_name),
     };

@@ -149,10 +149,30 @@ static void tgas_from_every_corner(void **state) {
         assert_picture(make_tga(9, 16, flags, BYTES("\2\5\0\6\0\7\0\x80\0\1")), by_corner[corner]);
         assert_picture(make_tga(2, 15, flags, BYTES("\0\x7c\xe0\3\x1f\0\0\0")), by_corner[corner]);
     }
+    assert_picture(make_tga(3, 1, 0, BYTES("\x40\xc0")), "wwkw");
     assert_picture(make_tga(11, 8, 0x20, BYTES("\x82\xff\0\0")), "wwwk");
     assert_picture(make_tga(10, 32, 0, BYTES("\x83\0\0\xff\0")), "rrrr");
     assert_picture(make_tga(10, 32, 0, BYTES("\x81\0\0\0\0\x81\0\0\xff\x88")), "hh..");
     assert_picture(make_tga(10, 32, 8, BYTES("\x83\0\0\0\0")), "....");
+}
+
+// Three by one, with a palette that starts with red and blue.
+static encoded make_indexed_dds(uint8_t red_alpha, uint8_t blue_alpha, encoded data) {
+    encoded file = {0};
+    encoded_append(&file,
+                   (uint8_t[128]){'D', 'D', 'S', ' ',
+                                  124, [12] = 1, [16] = 3, [76] = 32, [80] = 0x20, [88] = 8},
+                   128);
+    encoded_append(&file, (uint8_t[1024]){255, 0, 0, red_alpha, 0, 0, 255, blue_alpha}, 1024);
+    encoded_append(&file, data.bytes, data.size);
+    return file;
+}
+
+static void a_dds_with_a_palette_is_a_picture(void **state) {
+    (void)state;
+    assert_picture(make_indexed_dds(136, 255, BYTES("\1\0\2")), "bh.");
+    assert_picture(make_indexed_dds(0, 0, BYTES("\1\0\2")), "brk");
+    refuse(make_indexed_dds(0, 0, BYTES("\1\0")), BERTH_ERROR_CORRUPT, "truncated");
 }
 
 static void hdr_headers_as_programs_write_them(void **state) {
@@ -227,6 +247,7 @@ int main(void) {
         cmocka_unit_test(only_a_mask_gives_a_bmp_alpha),
         cmocka_unit_test(run_length_bmps),
         cmocka_unit_test(tgas_from_every_corner),
+        cmocka_unit_test(a_dds_with_a_palette_is_a_picture),
         cmocka_unit_test(hdr_headers_as_programs_write_them),
         cmocka_unit_test(a_large_one_is_decoded_in_many_steps),
         cmocka_unit_test(tga_and_bmp_give_their_texels),

@@ -73,6 +73,7 @@ enum {
 static bool cross_seam(png_idat *idat, const uint8_t *seam, size_t size, berth_error *error) {
     if (size >= CHUNK_CRC_BYTES && load_be32(seam) != idat->crc)
         return fail_checksum("IDAT", error);
+    idat->lacks_crc = size < CHUNK_CRC_BYTES;
     const uint8_t *head = seam + MIN(size, CHUNK_CRC_BYTES);
     idat->offset += CHUNK_CRC_BYTES;
     idat->past_data = size < SEAM_BYTES || memcmp(head + 4, "IDAT", 4) != 0;
@@ -185,7 +186,7 @@ static bool drain(png_idat *idat, uint64_t *effort, berth_error *error) {
 
 // The inflater may have taken up to 8 bytes past the end of its data, so the checksum is either
 // among those or ends within the next four.
-static bool find_checksum(png_idat *idat, berth_error *error) {
+static void find_checksum(png_idat *idat) {
     release_last_bytes(idat);
     while (true) {
         for (int shift = 0; shift <= 32; shift += 8)
@@ -197,11 +198,11 @@ static bool find_checksum(png_idat *idat, berth_error *error) {
         idat->tail_left--;
     }
     if (!idat->tail_left || (idat->tail_left > 1 && !idat->past_data))
-        return true;
+        return;
     idat->tail_left = 0;
-    idat->flaw = "its image data lacks its checksum";
-    return idat->lacks_checksum ||
-           fail(error, BERTH_ERROR_CORRUPT, "its image data fails its checksum");
+    idat->wrong_checksum = !idat->lacks_checksum;
+    idat->flaw = idat->wrong_checksum ? "its image data has a wrong Adler-32, but the right CRCs"
+                                      : "its image data lacks its checksum";
 }
 
 row_result png_idat_finish(png_idat *idat, uint64_t *effort, berth_error *error) {
@@ -212,10 +213,14 @@ row_result png_idat_finish(png_idat *idat, uint64_t *effort, berth_error *error)
     if (!idat->io.finished)
         return drain(idat, effort, error) ? ROW_PENDING : ROW_FAILED;
     *effort += EFFORT_PER_CALL;
-    if (idat->tail_left && !find_checksum(idat, error))
-        return ROW_FAILED;
+    if (idat->tail_left)
+        find_checksum(idat);
     if (!idat->past_data)
         return gather_input(idat, error) ? ROW_PENDING : ROW_FAILED;
+    if (idat->wrong_checksum && idat->lacks_crc) {
+        error_set(error, BERTH_ERROR_CORRUPT, "its image data fails its checksum");
+        return ROW_FAILED;
+    }
     if (!range_within(idat->offset, CHUNK_HEAD_BYTES, idat->file.file_bytes)) {
         idat->flaw = OR_DEFAULT(idat->flaw, "it lacks its IEND chunk");
         return ROW_END;

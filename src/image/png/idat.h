@@ -26,6 +26,7 @@ typedef struct png_idat {
     // are no checksum.
     size_t kept_back;
     bool lacks_checksum;
+    bool wrong_checksum, lacks_crc; // either is harmless by itself
 } png_idat;
 
 // The data of a small chunk, which lasts until the excerpt moves.

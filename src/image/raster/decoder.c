@@ -165,6 +165,10 @@ static bool fill_table(decoder *self, berth_error *error) {
     self->in.offset = raster->palette_offset;
     for (size_t index = 0; raster->indexed && index < (size_t)1 << raster->bits; index++) {
         uint8_t *color = memcpy(self->table + 4 * index, (uint8_t[]){0, 0, 0, 255}, 4);
+        if (raster->black_and_white) {
+            memset(color, 255 * (int)index, 3);
+            continue;
+        }
         if (index < raster->palette_first || index - raster->palette_first >= raster->palette_count)
             continue;
         const uint8_t *entry = raster_take(&self->in, raster->colors.bytes, error);

@@ -36,8 +36,9 @@ static bool recognise(const uint8_t *start, size_t size) {
     bool one_channel = start[16] == 8 || start[16] == 16;
     if (kind == MAPPED)
         return has_palette && one_channel;
+    bool bitmap = start[2] == GREY && start[16] == 1;
     return (has_palette || start[1] == 0) &&
-           (kind == GREY ? one_channel : kind == TRUE_COLOR && is_color_depth(start[16]));
+           (kind == GREY ? one_channel || bitmap : kind == TRUE_COLOR && is_color_depth(start[16]));
 }
 
 // The spare bit of a 16-bit colour is too often left clear to be alpha.
@@ -59,7 +60,7 @@ static bool probe(file_excerpt *file, image_header *header, berth_error *error) 
     header->height = load_le16(head + 14);
     *raster = (raster_details){
         .coding = head[2] & RUN_LENGTH ? RASTER_TGA_RUNS : RASTER_PLAIN,
-        .bits = (uint32_t)align_up(head[16], 8),
+        .bits = head[16] == 15 ? 16 : head[16],
         .colors = colors_of(kind == MAPPED ? head[7] : head[16], kind == GREY),
         .indexed = kind == MAPPED,
         .palette_offset = HEADER_BYTES + (uint32_t)head[0],
@@ -69,10 +70,14 @@ static bool probe(file_excerpt *file, image_header *header, berth_error *error) 
         .right_to_left = head[17] & RIGHT_TO_LEFT,
     };
     raster->data_offset = raster->palette_offset + raster->palette_count * div_up(head[7], 8);
-    header->opaque = raster->colors.from[3] == SWIZZLE_FULL;
+    raster->indexed |= raster->bits == 1;
+    raster->black_and_white = raster->bits == 1;
+    header->opaque = raster->black_and_white || raster->colors.from[3] == SWIZZLE_FULL;
+    header->grey = kind == GREY && header->opaque;
     // Many writers declare no alpha bits and use them all the same.
     raster->alpha_may_be_unused = !header->opaque && !(head[17] & ALPHA_BITS);
-    return raster_check_length(header, raster->coding == RASTER_TGA_RUNS ? 64 : 1, error);
+    return raster_check_length(
+        header, raster->coding == RASTER_TGA_RUNS ? 64 : div_up(8, raster->bits), error);
 }
 
 static bool start_packet(raster_input *in, size_t pixel_bytes, berth_error *error) {

@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "image/raster/raster.h"
 #include "image/stored/stored.h"
 
 #include <string.h>
@@ -6,10 +7,12 @@
 enum {
     HEADER_BYTES = 128, // with the magic number
     DX10_HEADER_BYTES = 20,
+    PALETTE_COLORS = 256,
 
     PIXELS_HAVE_ALPHA = 0x1,
     PIXELS_ONLY_ALPHA = 0x2,
     PIXELS_FOURCC = 0x4,
+    PIXELS_INDEXED = 0x20,
     PIXELS_RGB = 0x40,
     PIXELS_LUMINANCE = 0x20000,
     PIXELS_BY_MASKS = PIXELS_RGB | PIXELS_LUMINANCE | PIXELS_ONLY_ALPHA,
@@ -155,6 +158,24 @@ static bool read_masks(const uint8_t *pixels, image_header *header, berth_error 
            fail(error, BERTH_ERROR_UNSUPPORTED, "its layout of %u bits is not supported", bits);
 }
 
+// No GPU takes indices, so the first level is read as a picture, and given mips of berth's own.
+static bool read_indexed(image_header *header, berth_error *error) {
+    static const image_codec indexed_codec = {"dds", .decoder = &raster_decoder};
+    if (header->stored.cube || header->stored.depth > 1)
+        return fail(error, BERTH_ERROR_UNSUPPORTED,
+                    "a cube map or volume with a palette is not supported");
+    header->codec = &indexed_codec;
+    header->stored.levels = 1;
+    header->raster = (raster_details){.bits = 8,
+                                      .data_offset = HEADER_BYTES + 4 * PALETTE_COLORS,
+                                      .colors = {4, {0, 1, 2, 3}},
+                                      .palette_offset = HEADER_BYTES,
+                                      .palette_count = PALETTE_COLORS,
+                                      .indexed = true,
+                                      .alpha_may_be_unused = true};
+    return raster_check_length(header, 1, error);
+}
+
 static bool read_header(file_excerpt *file, image_header *header, berth_error *error) {
     const uint8_t *head = excerpt_at(file, 0, HEADER_BYTES, error);
     if (!head)
@@ -175,6 +196,8 @@ static bool read_header(file_excerpt *file, image_header *header, berth_error *e
     header->stored.cube = caps & CAPS_CUBE;
     header->stored.layers = header->stored.cube ? 6 : 1;
     header->stored.depth = caps & CAPS_VOLUME ? MAX(load_le32(head + 24), 1) : 1;
+    if (!has_fourcc && (flags & (PIXELS_INDEXED | PIXELS_BY_MASKS)) == PIXELS_INDEXED)
+        return read_indexed(header, error);
     return has_fourcc ? read_fourcc(pixels + 8, header, error) : read_masks(pixels, header, error);
 }
 
@@ -210,7 +233,8 @@ static void settle_levels(image_header *header) {
 static bool probe(file_excerpt *file, image_header *header, berth_error *error) {
     if (!read_header(file, header, error))
         return false;
-    settle_levels(header);
+    if (header->codec->locate)
+        settle_levels(header);
     return true;
 }
 

@@ -12,6 +12,7 @@ enum {
     FRAME_HEAD_BYTES = 16,
     FLAG_ANIMATION = 0x02,
     FLAG_EXIF = 0x08,
+    FLAG_ALPHA = 0x10,
     LOSSLESS_SIGNATURE = 0x2f,
     LOSSLESS_HEAD_BYTES = 5,
     ALPHA_HEAD_BYTES = 1,
@@ -114,6 +115,14 @@ static bool read_frame(file_excerpt *file, const chunk_start *frame, const chunk
            fail(error, BERTH_ERROR_CORRUPT, "the WebP's first frame is outside its canvas");
 }
 
+// Browsers show no alpha that the file does not announce. libwebp would, so it is not given any.
+static void drop_alpha(chunk_start *alpha, const chunk_start *lossy, image_header *header) {
+    *alpha = (chunk_start){0};
+    header->webp.offset = lossy->offset - CHUNK_HEAD_BYTES;
+    header->webp.size -= header->webp.offset;
+    header->flaw = "it holds alpha that it does not announce, which is ignored";
+}
+
 static bool probe(file_excerpt *file, image_header *header, berth_error *error) {
     const uint8_t *riff = excerpt_at(file, 0, RIFF_HEAD_BYTES, error);
     if (!riff)
@@ -150,6 +159,8 @@ static bool probe(file_excerpt *file, image_header *header, berth_error *error) 
         } else if (is_type(&chunk, "ALPH")) {
             alpha = chunk;
         } else if (is_type(&chunk, "VP8 ")) {
+            if (alpha.offset && !(canvas.data[0] & FLAG_ALPHA))
+                drop_alpha(&alpha, &chunk, header);
             found = read = read_lossy(file, chunk.data, &alpha, header, error);
         } else if (is_type(&chunk, "VP8L")) {
             found = read = read_lossless(file, &chunk, header, error);
