@@ -88,6 +88,10 @@ typedef struct berth_host {
     berth_allocator allocator;
     berth_log log;
     berth_limits limits;
+    // Of image formats, as in <berth/image.h>. They are asked in order, before berth's own, and
+    // must last as long as what is given this host.
+    const struct berth_decoder *decoders;
+    size_t decoder_count;
 } berth_host;
 
 #endif

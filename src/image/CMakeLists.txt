@@ -3,10 +3,11 @@ set(kernels kernels/scalar.c kernels/avx2.c kernels/avx512.c kernels/neon.c
             blocks/scalar.c blocks/avx2.c blocks/avx512.c blocks/neon.c)
 berth_sources(
   api.c canvas.c cascade.c cutout.c delivery.c exif.c image.c input.c picture.c swizzle.c excerpt.c
+  supplied.c whole.c
   blocks/blocks.c color/tag.c kernels/kernels.c ${kernels}
   basis/basis.c basis/codebooks.c basis/etc1s.c basis/etc2.c basis/feed.c basis/lines.c basis/slice.c
   basis/uastc_astc.c basis/uastc_bc7.c basis/uastc_etc2.c basis/uastc_tables.c basis/uastc_texels.c
-  gif/gif.c heif/probe.c jpeg/probe.c png/probe.c webp/lossless.c webp/probe.c
+  gif/gif.c heif/probe.c jpeg/entropy.c jpeg/means.c jpeg/probe.c png/probe.c webp/lossless.c webp/probe.c
   raster/bmp.c raster/decoder.c raster/hdr.c raster/tga.c
   stored/cooked.c stored/dds.c stored/ktx2.c stored/ktx2_metadata.c stored/layout.c stored/producer.c stored/rows.c stored/level.c)
 
@@ -32,9 +33,6 @@ endif()
 if(BERTH_WEBP)
   berth_sources(webp/decoder.c)
   berth_feature(WEBP libwebp)
-endif()
-if(BERTH_AVIF OR BERTH_HEIC)
-  berth_sources(heif/whole.c)
 endif()
 if(BERTH_AVIF)
   berth_sources(heif/avif.c)

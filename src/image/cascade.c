@@ -6,9 +6,14 @@ static size_t plane_stride(const chain_spec *chain, uint32_t level) {
     return (size_t)align_up(chain_width(chain, level), CACHE_LINE / sizeof(float)) + PLANE_SLACK;
 }
 
+// Whether the picture's rows are split into planes at once, where the kernels take only RGBA8.
+static bool starts_as_planes(const chain_spec *chain) {
+    return chain_is_float(chain) || chain_is_deep(chain);
+}
+
 static uint32_t rows_held(const chain_spec *chain, uint32_t level) {
     if (level == 0)
-        return chain_is_float(chain);
+        return starts_as_planes(chain);
     uint32_t above = chain_height(chain, level - 1);
     return above % 2 && above > 3 ? 2 : 1;
 }
@@ -60,6 +65,45 @@ static void split_floats(const uint8_t *row, uint32_t width, cascade_level *leve
                    row + (3 * x + channel) * sizeof(float), sizeof(float));
 }
 
+static void split_words(const uint8_t *row, uint32_t width, size_t planes, cascade_level *level) {
+    for (size_t channel = 0; channel < planes; channel++) {
+        float *plane = level->sum + channel * level->stride;
+        for (size_t x = 0; x < width; x++) {
+            uint16_t word;
+            memcpy(&word, row + 8 * x + 2 * channel, sizeof word);
+            plane[x] = word;
+        }
+    }
+}
+
+// `value` is not negative.
+static uint16_t nearest_word(float value) {
+    return (uint16_t)MIN((int32_t)(value + 0.5F),
+                         UINT16_MAX); // NOLINT(bugprone-incorrect-roundings)
+}
+
+static void write_words(const chain_spec *chain, const cascade_level *level, uint32_t width,
+                        uint8_t *out) {
+    size_t planes = chain->style.planes, step = planes == 1 ? 0 : level->stride;
+    for (size_t x = 0; chain->format == BERTH_FORMAT_R16 && x < width; x++)
+        memcpy(out + 2 * x, &(uint16_t){nearest_word(level->sum[x])}, 2);
+    for (size_t x = 0; chain->format == BERTH_FORMAT_RGBA16 && x < width; x++) {
+        const float *at = level->sum + x;
+        uint16_t texel[4] = {nearest_word(at[0]), nearest_word(at[step]),
+                             nearest_word(at[2 * step]),
+                             planes == 4 ? nearest_word(at[3 * step]) : UINT16_MAX};
+        memcpy(out + x * sizeof texel, texel, sizeof texel);
+    }
+}
+
+static void write_greys(const cascade_level *level, const uint8_t *texels, uint32_t width,
+                        uint8_t *out) {
+    for (size_t x = 0; texels && x < width; x++)
+        out[x] = texels[4 * x];
+    for (size_t x = 0; !texels && x < width; x++)
+        out[x] = (uint8_t)nearest_word(level->sum[x]);
+}
+
 // Writes the row of `level` that is complete: `texels`, or its planes if that is NULL.
 static void write_row(const cascade *cascade, uint32_t level, const uint8_t *texels, uint8_t *out) {
     const chain_spec *chain = cascade->chain;
@@ -67,6 +111,10 @@ static void write_row(const cascade *cascade, uint32_t level, const uint8_t *tex
     uint32_t width = chain_width(chain, level);
     if (chain_is_float(chain)) {
         write_halves(from, width, out);
+    } else if (chain_is_deep(chain)) {
+        write_words(chain, from, width, out);
+    } else if (chain->format == BERTH_FORMAT_R8) {
+        write_greys(from, texels, width, out);
     } else if (!texels) {
         // A cutout's alpha is still to be scaled, so it is premultiplied later.
         mip_style style = chain->style;
@@ -103,17 +151,19 @@ static bool weigh_row(uint32_t y, uint32_t height, const cascade_level *below, m
 
 void cascade_push(cascade *cascade, const uint8_t *row, delivery *delivery) {
     const chain_spec *chain = cascade->chain;
-    if (chain_is_float(chain)) {
+    if (chain_is_float(chain))
         split_floats(row, chain->width, &cascade->levels[0]);
-        row = NULL;
-    }
+    else if (chain_is_deep(chain))
+        split_words(row, chain->width, chain->style.planes, &cascade->levels[0]);
+    row = starts_as_planes(chain) ? NULL : row;
+    bool as_given = !chain->style.premultiply && chain->format != BERTH_FORMAT_R8;
     bool complete = true;
     for (uint32_t level = 0; complete; level++, row = NULL) {
         cascade_level *here = &cascade->levels[level];
         complete = false;
         mip_fold fold = {.width = chain_width(chain, level)};
         uint8_t *out = level >= chain->first ? delivery_next_row(delivery, level) : NULL;
-        if (row && level < chain->last && !chain->style.premultiply)
+        if (row && level < chain->last && as_given)
             fold.copy = out;
         else if (out)
             write_row(cascade, level, row, out);

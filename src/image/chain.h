@@ -10,18 +10,38 @@
 
 // Levels are counted from the file's own pixels, and sizes are before orientation.
 typedef struct chain_spec {
-    uint32_t width, height;
-    uint32_t first, last; // the levels delivered
-    berth_format format;  // RGBA8, blocks encoded from that, or RGBA16F from rows of floats
+    uint32_t width, height; // of the crop
+    uint32_t first, last;   // the levels delivered
+    berth_format format;    // RGBA8 or blocks encoded from that, R8, R16, RGBA16, or RGBA16F
     mip_style style;
     uint32_t orientation;
     bool converts;               // to sRGB, from what the file's tag says
     uint8_t cutoff;              // a cutout's least alpha that is drawn; 0 for anything else
     berth_transcoder transcoder; // the host's, for a Basis texture alone
+    uint32_t left, top;          // of the crop
 } chain_spec;
 
 static inline bool chain_is_float(const chain_spec *chain) {
     return chain->format == BERTH_FORMAT_RGBA16F;
+}
+
+static inline bool chain_is_deep(const chain_spec *chain) {
+    return chain->format == BERTH_FORMAT_R16 || chain->format == BERTH_FORMAT_RGBA16;
+}
+
+// Before any encoding into blocks.
+static inline uint32_t chain_texel_bytes(const chain_spec *chain) {
+    switch (chain->format) {
+    case BERTH_FORMAT_R8:
+        return 1;
+    case BERTH_FORMAT_R16:
+        return 2;
+    case BERTH_FORMAT_RGBA16:
+    case BERTH_FORMAT_RGBA16F:
+        return 8;
+    default:
+        return 4;
+    }
 }
 
 static inline uint32_t chain_width(const chain_spec *chain, uint32_t level) {

@@ -15,7 +15,8 @@ typedef enum row_result {
     ROW_FAILED,
 } row_result;
 
-// Gives a picture's rows from the top, as straight RGBA8, or as RGB floats if it is HDR.
+// Gives a picture's rows from the top, as straight RGBA8, as RGBA16 if the input is deep, or as RGB
+// floats if it is HDR.
 typedef struct row_decoder {
     // A row lasts until the next call, and KERNEL_SLACK bytes after it may be read.
     row_result (*next)(struct row_decoder *self, const uint8_t **row, uint64_t *effort,
@@ -56,6 +57,8 @@ typedef struct image_codec {
     // Texture files only: finds the range of `level` that has `layer`, and checks it.
     bool (*locate)(const image_header *header, file_excerpt *file, uint32_t level, uint32_t layer,
                    level_range *range, berth_error *error);
+    // Optional: as image_probe_preview.
+    bool (*probe_preview)(file_excerpt *file, image_header *header);
 } image_codec;
 
 extern const image_codec png_codec, jpeg_codec, webp_codec, ktx2_codec, dds_codec, bmp_codec,
@@ -67,6 +70,10 @@ static inline void header_place_frame(image_header *header, frame_place frame) {
     header->opaque = covers && frame.opaque;
     header->frame = covers ? (frame_place){0} : frame;
 }
+
+// Whether an embedded thumbnail is far smaller than its picture, and of the same proportions to
+// within a pixel or so. One with black bars is not, nor one from before the picture was cropped.
+bool header_is_likeness(const image_header *thumbnail, const image_header *picture);
 
 // The least that an excerpt for `probe` or `locate` holds.
 #define PROBE_EXCERPT_BYTES 1024

@@ -12,7 +12,7 @@ enum {
 };
 
 static bool encodes(const chain_spec *chain) {
-    return chain->format != BERTH_FORMAT_RGBA8 && !chain_is_float(chain);
+    return chain->format != BERTH_FORMAT_RGBA8 && chain_texel_bytes(chain) == 4;
 }
 
 // The rows of texels in one row of a band.
@@ -25,7 +25,7 @@ static uint64_t band_row_bytes(const chain_spec *chain, uint32_t width) {
 }
 
 static uint64_t row_bytes(const chain_spec *chain, uint32_t level) {
-    return (uint64_t)chain_width(chain, level) * (chain_is_float(chain) ? 8 : 4);
+    return (uint64_t)chain_width(chain, level) * chain_texel_bytes(chain);
 }
 
 // How many rows of a level are held at a time; 0 if they go straight into bands.
@@ -196,7 +196,7 @@ static oriented_strip orient_strip(const chain_spec *chain, uint32_t level,
     uint32_t rows = from->strip_rows;
     uint32_t top = from->strip_top;
     const uint8_t *corner = from->strip;
-    ptrdiff_t next_texel = 4;
+    ptrdiff_t next_texel = chain_texel_bytes(chain);
     ptrdiff_t next_row = (ptrdiff_t)from->stride;
     uint32_t way = chain->orientation;
     if (orientation_reverses_texels(way)) {
@@ -226,6 +226,25 @@ static void gather_texels(uint8_t *out, const uint8_t *from, ptrdiff_t step, siz
     }
     for (; x < count; x++)
         memcpy(out + 4 * x, from + (ptrdiff_t)x * step, 4);
+}
+
+static inline void gather_sized(uint8_t *out, const uint8_t *from, ptrdiff_t step, size_t count,
+                                size_t size) {
+    for (size_t x = 0; x < count; x++)
+        memcpy(out + size * x, from + (ptrdiff_t)x * step, size);
+}
+
+// Constant sizes give each its own loop.
+static void gather_plain(uint8_t *out, const uint8_t *from, ptrdiff_t step, size_t count,
+                         size_t size) {
+    if (size == 4)
+        gather_texels(out, from, step, count);
+    else if (size == 8)
+        gather_sized(out, from, step, count, 8);
+    else if (size == 2)
+        gather_sized(out, from, step, count, 2);
+    else
+        gather_sized(out, from, step, count, 1);
 }
 
 static void encode_rows(delivery *delivery, uint32_t level, block_row row, uint8_t *out,
@@ -262,7 +281,7 @@ static void send_strip_row(delivery *delivery, uint32_t level, const oriented_st
                      .width = strip->place.width,
                      .height = MIN(strip->place.height - y, BLOCK_SIDE)};
     if (!encodes(delivery->chain)) {
-        gather_texels(out, row.texels, strip->across, row.width);
+        gather_plain(out, row.texels, strip->across, row.width, chain_texel_bytes(delivery->chain));
         *effort += row.width;
         return;
     }

@@ -19,6 +19,10 @@ typedef struct jpeg_details {
     uint8_t components;
     uint8_t across[4], down[4]; // each component's sampling factors
     bool many_scans;            // so that every coefficient is held until the last one
+    bool arithmetic;
+    uint64_t start, end; // in the file, which holds more around a thumbnail
+    uint64_t exif_offset;
+    uint32_t exif_size;
 } jpeg_details;
 
 typedef struct webp_details {
@@ -39,13 +43,24 @@ typedef struct gif_details {
     uint8_t key; // the transparent index
 } gif_details;
 
+// A picture as it is coded, which may be more than is shown.
+typedef struct coded_size {
+    uint32_t width, height;
+    uint32_t left, top; // of what is shown
+} coded_size;
+
 typedef struct heif_details {
-    uint32_t width, height;           // as coded
+    coded_size coded;
     uint32_t tile_width, tile_height; // the same, unless it is a grid
-    uint32_t left, top;               // of what is shown
+    uint32_t thumbnail;               // the number of that item, or 0
     uint32_t half_bytes;              // that a pixel takes as planes
     bool deep;                        // more than 8 bits
 } heif_details;
+
+typedef struct supplied_details {
+    const struct berth_decoder *decoder;
+    uint64_t scratch_bytes;
+} supplied_details;
 
 // Where an animation's first frame lies in the picture. Zero if it is all of it.
 typedef struct frame_place {

@@ -9,9 +9,16 @@
 #include "image/stored/cooked.h"
 #include "image/stored/stored.h"
 #include "source/sealed.h"
+#include "image/supplied.h"
 
 #include <math.h>
 #include <string.h>
+
+enum {
+    // A smaller picture comes within a frame or two anyway.
+    LEAST_PREVIEWED_PIXELS = 1 << 20,
+    LEAST_THUMBNAIL_RATIO = 3, // of the sides
+};
 
 // TGA has no signature, so it comes last.
 static const image_codec *const codecs[] = {&png_codec,  &jpeg_codec, &webp_codec,   &ktx2_codec,
@@ -50,7 +57,7 @@ static bool check_size(const image_header *header, const berth_limits *limits, b
     return true;
 }
 
-static bool read_header(file_excerpt *file, const berth_limits *limits, image_header *header,
+static bool read_header(file_excerpt *file, const berth_host *host, image_header *header,
                         berth_error *error) {
     if (!file->file_bytes)
         return fail(error, BERTH_ERROR_CORRUPT, "the file is empty");
@@ -58,7 +65,8 @@ static bool read_header(file_excerpt *file, const berth_limits *limits, image_he
     const uint8_t *start = excerpt_at(file, 0, size, error);
     if (!start)
         return false;
-    const image_codec *codec = find_codec(start, size);
+    const berth_decoder *supplied = supplied_find(host, start, size);
+    const image_codec *codec = supplied ? &supplied_codec : find_codec(start, size);
     if (!codec)
         return fail(error, BERTH_ERROR_UNSUPPORTED, "not an image of a known format");
     *header = (image_header){
@@ -71,23 +79,61 @@ static bool read_header(file_excerpt *file, const berth_limits *limits, image_he
     };
     if (header->sealed)
         return true;
-    if (!codec->probe(file, header, error))
+    if (supplied)
+        header->supplied.decoder = supplied;
+    if (!codec->probe(file, header, error) ||
+        !color_measure_profile(host, file->reader, &header->color, error))
         return false;
     header->stored.width = header->width;
     header->stored.height = header->height;
-    return check_size(header, limits, error) &&
+    return check_size(header, &host->limits, error) &&
            (!header->codec->locate || stored_check(header, file, error));
 }
 
 bool image_probe(source *source, image_header *header, berth_error *error) {
     uint8_t bytes[PROBE_EXCERPT_BYTES];
     file_excerpt file = {reader_open(source, error), source_size(source), bytes, sizeof bytes};
-    bool read = file.reader && read_header(&file, &source_host(source)->limits, header, error);
+    bool read = file.reader && read_header(&file, source_host(source), header, error);
     reader_close(file.reader);
     read = read && (!header->sealed || cooked_probe_sealed(source, header, error));
     if (!read)
         error_name(error, source_name(source));
     return read;
+}
+
+bool header_is_likeness(const image_header *thumbnail, const image_header *picture) {
+    bool crossed = orientation_transposes(thumbnail->orientation) !=
+                   orientation_transposes(picture->orientation);
+    uint64_t width = crossed ? thumbnail->height : thumbnail->width;
+    uint64_t height = crossed ? thumbnail->width : thumbnail->height;
+    uint64_t across = width * picture->height, down = height * picture->width;
+    return width && height && width <= picture->width / LEAST_THUMBNAIL_RATIO &&
+           height <= picture->height / LEAST_THUMBNAIL_RATIO &&
+           MAX(across, down) - MIN(across, down) <=
+               2 * (uint64_t)MAX(picture->width, picture->height) &&
+           thumbnail->opaque == picture->opaque;
+}
+
+bool image_probe_preview(source *source, image_header *header) {
+    header->preview = true;
+    if ((uint64_t)header->width * header->height < LEAST_PREVIEWED_PIXELS)
+        return false;
+    if (!header->codec->probe_preview)
+        return header->stored.levels > PREVIEW_LEVELS;
+    uint8_t bytes[PROBE_EXCERPT_BYTES];
+    file_excerpt file = {reader_open(source, NULL), header->file_bytes, bytes, sizeof bytes};
+    bool found = file.reader && header->codec->probe_preview(&file, header);
+    reader_close(file.reader);
+    header->stored.width = header->width;
+    header->stored.height = header->height;
+    return found;
+}
+
+// Entropy coding carries a change on to the end of the data. Rows and blocks each stay in place.
+bool image_end_shows_changes(const image_header *header) {
+    const image_codec *codec = header->codec;
+    return codec == &png_codec || codec == &jpeg_codec || codec == &webp_codec ||
+           codec == &gif_codec;
 }
 
 static bool copy_profile(source *source, const color_tag *tag, void *bytes, size_t capacity,
@@ -136,15 +182,93 @@ static bool is_encodable(const image_header *header) {
            header->stored.depth == 1 && (is_picture(header) || header->orientation == 1);
 }
 
+// The plain format that a picture comes in.
+static berth_format texel_format(const image_header *header, const berth_image_desc *desc) {
+    if (desc->usage != BERTH_USAGE_DATA || !is_picture(header))
+        return BERTH_FORMAT_RGBA8;
+    bool deep = desc->keep_depth && header->deep;
+    if (desc->keep_grey && header->grey && header->opaque)
+        return deep ? BERTH_FORMAT_R16 : BERTH_FORMAT_R8;
+    return deep ? BERTH_FORMAT_RGBA16 : BERTH_FORMAT_RGBA8;
+}
+
+static uint32_t orientation_of(const image_header *header, const berth_image_desc *desc) {
+    return desc->orient ? header->orientation : 1;
+}
+
+static bool is_cropped(const berth_image_desc *desc) {
+    return desc->crop.x || desc->crop.y || desc->crop.width || desc->crop.height;
+}
+
+// All of the picture, as it is turned.
+static berth_crop upright_whole(const image_header *header, const berth_image_desc *desc) {
+    return orientation_transposes(orientation_of(header, desc))
+               ? (berth_crop){0, 0, header->height, header->width}
+               : (berth_crop){0, 0, header->width, header->height};
+}
+
+static bool crop_is_outside(const image_header *header, const berth_image_desc *desc) {
+    berth_crop whole = upright_whole(header, desc);
+    return desc->crop.x >= whole.width || desc->crop.y >= whole.height;
+}
+
+// All of the picture, if the crop is one that is refused.
+static berth_crop upright_crop(const image_header *header, const berth_image_desc *desc) {
+    berth_crop whole = upright_whole(header, desc), crop = desc->crop;
+    if (!is_picture(header) || crop_is_outside(header, desc))
+        return whole;
+    crop.width = MIN(OR_DEFAULT(crop.width, UINT32_MAX), whole.width - crop.x);
+    crop.height = MIN(OR_DEFAULT(crop.height, UINT32_MAX), whole.height - crop.y);
+    return crop;
+}
+
+// The same pixels, where the file has them.
+static berth_crop stored_crop(const image_header *header, const berth_image_desc *desc) {
+    if (!is_cropped(desc))
+        return (berth_crop){0, 0, header->width, header->height};
+    uint32_t way = orientation_of(header, desc);
+    berth_crop crop = upright_crop(header, desc);
+    if (orientation_transposes(way))
+        crop = (berth_crop){crop.y, crop.x, crop.height, crop.width};
+    if (orientation_reverses_texels(way))
+        crop.x = header->width - crop.x - crop.width;
+    if (orientation_reverses_rows(way))
+        crop.y = header->height - crop.y - crop.height;
+    return crop;
+}
+
+berth_image_desc image_plain_desc(const image_header *header, berth_image_desc desc) {
+    berth_format format = texel_format(header, &desc);
+    desc.keep_depth = format == BERTH_FORMAT_R16 || format == BERTH_FORMAT_RGBA16;
+    desc.keep_grey = format == BERTH_FORMAT_R16 || format == BERTH_FORMAT_R8;
+    desc.premultiply &= usage_has_opacity(desc.usage);
+    desc.file_colors = !image_converts(header, &desc);
+    desc.in_gamma &= desc.premultiply;
+    desc.orient &= header->orientation > 1;
+    desc.alpha_cutoff = desc.usage == BERTH_USAGE_CUTOUT ? desc.alpha_cutoff : 0;
+    if (is_cropped(&desc) && is_picture(header) && !crop_is_outside(header, &desc)) {
+        berth_crop whole = upright_whole(header, &desc), crop = upright_crop(header, &desc);
+        desc.crop =
+            crop.width == whole.width && crop.height == whole.height ? (berth_crop){0} : crop;
+    }
+    desc.first_level = MIN(desc.first_level, image_start_levels(header, &desc) - 1);
+    return desc;
+}
+
 // Every level that could be delivered, before orientation.
 static berth_shape full_shape(const image_header *header, const berth_image_desc *desc) {
     berth_shape shape = header->stored;
-    if (is_picture(header))
+    if (is_picture(header)) {
+        berth_crop crop = stored_crop(header, desc);
+        shape.width = crop.width;
+        shape.height = crop.height;
         shape.levels = berth_level_count(shape.width, shape.height);
+    }
     if (header->basis)
         shape.format = basis_format(header, desc);
     else if (is_encodable(header))
-        shape.format = desc->format;
+        shape.format =
+            desc->format == BERTH_FORMAT_RGBA8 ? texel_format(header, desc) : desc->format;
     // A file may say that its colours are linear, but not that data is sRGB.
     bool linear = header->codec->locate && header->texture.states_transfer && !shape.srgb;
     shape.srgb = usage_is_color(desc->usage) && !linear;
@@ -204,9 +328,12 @@ static chain_spec make_chain(const image_header *header, const berth_image_desc 
     uint64_t first = (uint64_t)top_level(full, &desc->target) + desc->first_level;
     bool has_alpha = usage_has_opacity(desc->usage) && !header->opaque;
 
+    berth_crop crop = stored_crop(header, desc);
     chain_spec chain = {
-        .width = header->width,
-        .height = header->height,
+        .width = crop.width,
+        .height = crop.height,
+        .left = crop.x,
+        .top = crop.y,
         .first = (uint32_t)MIN(first, full.levels - 1),
         .format = full.format,
         .style = {.filter = choose_filter(header, desc->usage, full.srgb),
@@ -217,7 +344,7 @@ static chain_spec make_chain(const image_header *header, const berth_image_desc 
                   // At under two bits a pixel, much of a picture is flat.
                   .repetitive = header->file_bytes < (uint64_t)header->width * header->height / 4,
                   .in_gamma = desc->in_gamma},
-        .orientation = desc->orient ? header->orientation : 1,
+        .orientation = orientation_of(header, desc),
         .converts = image_converts(header, desc),
     };
     if (header->basis)
@@ -240,7 +367,8 @@ berth_shape image_shape(const image_header *header, const berth_image_desc *desc
 }
 
 berth_format image_block_format(const image_header *header, const berth_image_desc *desc) {
-    if (!is_encodable(header) || !desc->target.families)
+    if (!is_encodable(header) || !desc->target.families ||
+        texel_format(header, desc) != BERTH_FORMAT_RGBA8)
         return BERTH_FORMAT_RGBA8;
     berth_image_desc exact = *desc;
     exact.format = BERTH_FORMAT_RGBA8;
@@ -281,6 +409,11 @@ bool image_deliverable(const image_header *header, const berth_image_desc *desc,
     if (!header->codec->decoder)
         return fail(error, BERTH_ERROR_UNSUPPORTED, "this build of berth does not decode %s",
                     header->format);
+    if (is_cropped(desc) && !is_picture(header))
+        return fail(error, BERTH_ERROR_UNSUPPORTED, "its stored levels cannot be cropped");
+    if (crop_is_outside(header, desc))
+        return fail(error, BERTH_ERROR_ARGUMENT, "the crop starts outside its %ux%u pixels",
+                    upright_whole(header, desc).width, upright_whole(header, desc).height);
     berth_shape shape = image_shape(header, desc);
     const berth_format_info *format = berth_format_describe(shape.format);
     if (is_encodable(header) && desc->format != BERTH_FORMAT_RGBA8 &&

@@ -16,10 +16,12 @@ typedef struct image_header {
     bool basis;         // to be transcoded
     bool premultiplied; // as stored
     const char *flaw;   // static: how the headers break their format, to no harm; or NULL
+    bool preview;       // it describes a likeness of the file's picture
 
     // The rest is for src/image alone.
     bool opaque, grey;
     bool sealed; // the rest is about the file's payload
+    bool deep; // its decoder can give 16 bits a channel; in an image_input, it is to
     color_tag color;
     frame_place frame;
     const struct image_codec *codec;
@@ -33,6 +35,7 @@ typedef struct image_header {
         heif_details heif;
         texture_details texture;
         raster_details raster;
+        supplied_details supplied;
     };
 } image_header;
 
@@ -53,11 +56,24 @@ bool image_recognise(const uint8_t *start, size_t size);
 // Errors name the source, here and in the producer's steps.
 bool image_probe(source *source, image_header *header, berth_error *error);
 
+// A preview of stored levels has the picture's own header, and is to start so many levels later.
+#define PREVIEW_LEVELS 3
+
+// Makes a probed header that of a preview: a likeness that takes far less time than the picture.
+// False if there is none, and the header is then of no use.
+bool image_probe_preview(source *source, image_header *header);
+
+// Whether a change to its pixels is all but sure to change the size or the last bytes of the file.
+bool image_end_shows_changes(const image_header *header);
+
 // As berth_image_color_profile.
 bool image_color_profile(source *source, const image_header *header, void *bytes, size_t capacity,
                          size_t *size, berth_error *error);
 
-// The next nine are pure and cheap.
+// The next ten are pure and cheap.
+
+// Clears the settings that change nothing for this image, and cuts the crop off at its edges.
+berth_image_desc image_plain_desc(const image_header *header, berth_image_desc desc);
 
 // Whether its colours may differ from the file's own values.
 bool image_converts(const image_header *header, const berth_image_desc *desc);
@@ -89,7 +105,7 @@ band_needs image_band_needs(const image_header *header, const berth_image_desc *
                             uint32_t row_alignment, uint32_t offset_alignment);
 
 // Fails with BERTH_ERROR_UNSUPPORTED if the target cannot be given this image: a block format that
-// it lacks, or no stored level that is small enough. Cause alone.
+// it lacks, or no stored level that is small enough. A crop may be refused too. Cause alone.
 bool image_deliverable(const image_header *header, const berth_image_desc *desc,
                        berth_error *error);
 

@@ -13,7 +13,8 @@ typedef struct picture {
     row_decoder *decoder;
     color_converter *converter; // or NULL
     bool decoded;
-    uint32_t rows;    // taken from the decoder
+    uint32_t skipped; // rows above the crop
+    uint32_t rows;    // of the crop, taken from the decoder
     uint64_t covered; // a cutout's texels in them that are drawn
     cascade cascade;
     delivery delivery;
@@ -25,8 +26,11 @@ static uint64_t own_bytes(const chain_spec *chain) {
 
 uint64_t picture_scratch_bytes(const image_header *header, const chain_spec *chain) {
     const picture_decoder *decoder = header->codec->decoder;
-    return MEM_OVERHEAD + own_bytes(chain) + (decoder ? canvas_scratch_bytes(header) : 0) +
-           (chain->converts ? converter_scratch_bytes(header) : 0);
+    image_header decoded = *header;
+    decoded.deep = chain_is_deep(chain);
+    uint64_t decoding = decoder ? canvas_scratch_bytes(&decoded) : 0;
+    return MEM_OVERHEAD + own_bytes(chain) +
+           (chain->converts ? converter_scratch_bytes(header, decoding) : decoding);
 }
 
 static void finish_cutout(picture *self) {
@@ -46,8 +50,13 @@ static void finish_cutout(picture *self) {
 
 static void take_row(picture *self, const uint8_t *row) {
     const chain_spec *chain = &self->chain;
+    if (self->skipped < chain->top) {
+        self->skipped++;
+        return;
+    }
+    row += chain->left * (chain_is_float(chain) ? 3 * sizeof(float) : chain_is_deep(chain) ? 8 : 4);
     if (self->converter)
-        row = converter_row(self->converter, row);
+        row = converter_row(self->converter, row, chain->width);
     cascade_push(&self->cascade, row, &self->delivery);
     self->rows++;
     if (!chain->cutoff || chain->last == 0)
@@ -57,16 +66,25 @@ static void take_row(picture *self, const uint8_t *row) {
         finish_cutout(self);
 }
 
+// What follows a crop or a preview is not read, and so not checked.
+static bool stops_early(const picture *self) {
+    const image_header *header = &self->input.header;
+    return header->preview || self->chain.top + self->chain.height < header->height;
+}
+
 static step_result advance(picture *self, band *band, berth_error *error) {
     const chain_spec *chain = &self->chain;
-    uint64_t row_effort = 100 + (uint64_t)chain->width * (chain_is_float(chain) ? 8 : 1);
-    row_effort += self->converter ? converter_effort(self->converter) : 0;
+    uint64_t row_effort = 100 + (uint64_t)chain->width * (chain_texel_bytes(chain) == 4 ? 1 : 8);
+    row_effort += self->converter ? converter_effort(self->converter, chain->width) : 0;
     for (uint64_t effort = 0; effort < STEP_EFFORT && !self->decoded;) {
         if (!delivery_send(&self->delivery, band, &effort))
             return effort < STEP_EFFORT ? input_hand_over(band, error) : STEP_PAUSED;
         bool needs_room = self->rows == self->delivery.rows_laid_out && self->rows < chain->height;
         if (needs_room && (band->region_count || !delivery_lay_out(&self->delivery, band)))
             return input_hand_over(band, error);
+        self->decoded = self->rows == chain->height && stops_early(self);
+        if (self->decoded)
+            break;
         const uint8_t *row = NULL;
         row_result result = self->decoder->next(self->decoder, &row, &effort, error);
         if (result == ROW_FAILED)
@@ -81,7 +99,7 @@ static step_result advance(picture *self, band *band, berth_error *error) {
     if (!self->decoded)
         return STEP_PAUSED;
     self->producer.block_error = delivery_block_error(&self->delivery);
-    return input_verify(&self->input, error);
+    return stops_early(self) ? STEP_DONE : input_verify(&self->input, error);
 }
 
 static step_result step(producer *base, band *band, berth_error *error) {
@@ -119,7 +137,8 @@ producer *picture_open(const image_input *input, const chain_spec *chain, berth_
     self->input = *input;
     self->chain = *chain;
     self->decoded = false;
-    self->rows = 0;
+    self->input.header.deep = chain_is_deep(chain);
+    self->skipped = self->rows = 0;
     self->covered = 0;
     self->converter = NULL;
     self->producer = (producer){step, destroy};

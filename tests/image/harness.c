@@ -142,8 +142,10 @@ static void close_fixture(void *user, void *file) {
 
 bool try_decode(encoded file, const decode_options *options, chain *chain, berth_error *error) {
     watched_allocator watched = {0};
-    berth_host host = host_resolve(
-        &(berth_host){.allocator = watched_host(&watched).allocator, .limits = options->limits});
+    berth_host host = host_resolve(&(berth_host){.allocator = watched_host(&watched).allocator,
+                                                 .limits = options->limits,
+                                                 options->decoder,
+                                                 options->decoder != NULL});
     berth_files *files = berth_files_create(&(berth_files_desc){host}, NULL);
     berth_mount_desc mount = {.file_system = {open_fixture, read_fixture, close_fixture},
                               .user = &file};
@@ -152,8 +154,10 @@ bool try_decode(encoded file, const decode_options *options, chain *chain, berth
     source *source = file.size % 4 ? files_find(files, "fixture", NULL) : source_of(&host, file);
     require(source);
     *chain = (struct chain){0};
-    bool done = image_probe(source, &chain->header, error) &&
-                produce(source, options, &watched, chain, error);
+    bool done = image_probe(source, &chain->header, error);
+    if (done && options->preview)
+        done = image_probe_preview(source, &chain->header);
+    done = done && produce(source, options, &watched, chain, error);
     source_release(source);
     berth_files_destroy(files);
     assert_int_equal(watched.live_bytes, 0);

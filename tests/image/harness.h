@@ -10,6 +10,8 @@ typedef struct decode_options {
     size_t band_bytes; // 512 KiB, within the producer's needs
     uint32_t row_alignment, offset_alignment;
     berth_limits limits;
+    const berth_decoder *decoder; // the host's
+    bool preview;                 // without one it fails, and sets no error
 } decode_options;
 
 typedef struct chain {

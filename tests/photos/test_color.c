@@ -148,6 +148,22 @@ static void profiles_agree_with_little_cms(void **state) {
     }
 }
 
+// With a curve for each channel, it is Little CMS that converts, and holds its tables meanwhile.
+static void a_wide_png_with_a_profile_takes_under_a_mebibyte(void **state) {
+    cmsToneCurve *curves[] = {cmsBuildGamma(NULL, 1.8), cmsBuildGamma(NULL, 2),
+                              cmsBuildGamma(NULL, 2.4)};
+    encoded profile = saved(cmsCreateRGBProfile(&d65, &adobe, curves));
+    cmsFreeToneCurveTriple(curves);
+    assert_converted(with_iccp(png_rgba(*state, WIDTH, HEIGHT), profile), profile, TYPE_RGBA_8,
+                     NULL);
+    encoded file = with_iccp(png_flat(3840, 40, 0x406080ff), profile);
+    chain wide = decode(file, (decode_options){0});
+    require(!wide.flaw && wide.levels[0][0] != 0x40 && wide.estimate < BERTH_MIB);
+    chain_free(&wide);
+    free(file.bytes);
+    free(profile.bytes);
+}
+
 static void grey_and_cmyk_use_their_profiles(void **state) {
     encoded grey = curve_profile(NULL, 1.8), press = press_profile();
     encoded jpeg = jpeg_from_texels(*state, WIDTH, HEIGHT, (jpeg_recipe){JPEG_GREY});
@@ -265,6 +281,7 @@ int main(void) {
     uint8_t *texels = texels_noise(WIDTH, HEIGHT, 7, false);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(profiles_agree_with_little_cms, texels),
+        cmocka_unit_test_prestate(a_wide_png_with_a_profile_takes_under_a_mebibyte, texels),
         cmocka_unit_test_prestate(grey_and_cmyk_use_their_profiles, texels),
         cmocka_unit_test_prestate(png_names_a_colour_space, texels),
         cmocka_unit_test_prestate(srgb_data_and_damaged_profiles_keep_their_bytes, texels),

@@ -246,7 +246,12 @@ static encoded heic_ramps(uint32_t width, uint32_t height, bool opaque) {
     for (size_t i = 0; i < (size_t)width * height; i++)
         memcpy(rows + i / width * (size_t)stride + i % width * bytes, texels + 4 * i, bytes);
     encoded file = {0};
-    require(!heif_context_encode_image(context, image, encoder, NULL, NULL).code);
+    struct heif_image_handle *primary;
+    require(!heif_context_encode_image(context, image, encoder, NULL, &primary).code);
+    if (width > 1000)
+        require(
+            !heif_context_encode_thumbnail(context, image, primary, encoder, NULL, 320, NULL).code);
+    heif_image_handle_release(primary);
     require(!heif_context_write(context, &(struct heif_writer){1, append}, &file).code);
     free(texels);
     heif_image_release(image);
@@ -255,13 +260,20 @@ static encoded heic_ramps(uint32_t width, uint32_t height, bool opaque) {
     return file;
 }
 
-static void heic_has_its_pixels_and_alpha(void **state) {
+static void heic_has_its_pixels_alpha_and_thumbnail(void **state) {
     (void)state;
     if (!heif_have_encoder_for_format(heif_compression_HEVC))
         skip();
     assert_ramps(heic_ramps(67, 49, true), 67, 49, true);
     assert_ramps(heic_ramps(640, 480, false), 640, 480, false);
-    assert_ramps(heic_ramps(1280, 960, true), 1280, 960, true);
+    encoded large = heic_ramps(1280, 960, true);
+    chain preview = decode(large, (decode_options){.preview = true});
+    uint8_t *small = ramps(320, 240, true);
+    require(preview.shape.width == 320 && preview.shape.height == 240);
+    assert_in_range(distance(preview.levels[0], small, level_bytes(&preview, 0)), 0, 8);
+    chain_free(&preview);
+    free(small);
+    assert_ramps(large, 1280, 960, true);
     sweep_and_free(heic_ramps(64, 64, true), 3);
 }
 
@@ -271,7 +283,7 @@ int main(void) {
         cmocka_unit_test(an_animated_webp_gives_its_first_frame),
         cmocka_unit_test(avif_has_its_pixels_and_alpha),
         cmocka_unit_test(avif_is_cropped_turned_and_converted),
-        cmocka_unit_test(heic_has_its_pixels_and_alpha),
+        cmocka_unit_test(heic_has_its_pixels_alpha_and_thumbnail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,9 +2,9 @@
 #include "base/error.h"
 #include "image/color/converter.h"
 
-uint64_t converter_scratch_bytes(const image_header *header) {
+uint64_t converter_scratch_bytes(const image_header *header, uint64_t decoder_bytes) {
     (void)header;
-    return 0;
+    return decoder_bytes;
 }
 
 bool converter_open(const image_input *input, color_converter **converter, const char **flaw,
@@ -17,13 +17,13 @@ void converter_close(color_converter *converter) {
     (void)converter;
 }
 
-const uint8_t *converter_row(color_converter *converter, const uint8_t *row) {
-    (void)converter;
+const uint8_t *converter_row(color_converter *converter, const uint8_t *row, uint32_t width) {
+    (void)converter, (void)width;
     return row;
 }
 
-uint64_t converter_effort(const color_converter *converter) {
-    (void)converter;
+uint64_t converter_effort(const color_converter *converter, uint32_t width) {
+    (void)converter, (void)width;
     return 0;
 }
 

@@ -14,6 +14,8 @@ enum {
     RGB_TABLE_BYTES = 512 << 10,
     CMYK_TABLE_BYTES = 2 << 20,
     PROFILE_COPIES = 8,
+    // What it keeps for a transform of curves and a matrix, besides the curves.
+    MATRIX_TABLE_BYTES = 160 << 10,
     // Small blocks are never refused, and have room set aside.
     SMALL_BLOCK_BYTES = 4 << 10,
     SMALL_BLOCKS_BYTES = 128 << 10,
@@ -47,10 +49,18 @@ static uint64_t library_limit(const color_tag *tag) {
            PROFILE_COPIES * (uint64_t)tag->profile_bytes;
 }
 
-uint64_t converter_scratch_bytes(const image_header *header) {
+// Once the converter is open.
+static uint64_t library_kept_limit(const color_tag *tag) {
+    return tag->without_tables || !tag->storage
+               ? MATRIX_TABLE_BYTES + 2 * (uint64_t)tag->profile_bytes
+               : library_limit(tag) + SMALL_BLOCKS_BYTES;
+}
+
+uint64_t converter_scratch_bytes(const image_header *header, uint64_t decoder_bytes) {
     const color_tag *tag = &header->color;
-    return 2 * MEM_OVERHEAD + own_bytes(header) + tag->profile_bytes + color_reading_bytes(tag) +
-           library_limit(tag) + SMALL_BLOCKS_BYTES;
+    uint64_t opening = MEM_OVERHEAD + tag->profile_bytes + color_reading_bytes(tag) +
+                       library_limit(tag) + SMALL_BLOCKS_BYTES;
+    return MEM_OVERHEAD + own_bytes(header) + MAX(opening, library_kept_limit(tag) + decoder_bytes);
 }
 
 // ---- Little CMS's memory. Its large blocks are held to the estimate. It comes from
@@ -224,7 +234,8 @@ bool converter_open(const image_input *input, color_converter **converter, const
         self->method = choose_method(self, profile);
         cmsCloseProfile(profile);
     }
-    if (opened && (self->method == BY_NO_MEANS || !keeps_contrast(self))) {
+    if (opened && (self->method == BY_NO_MEANS || !keeps_contrast(self) ||
+                   self->library_bytes > library_kept_limit(&input->header.color))) {
         *flaw = damaged_profile;
     } else if (opened && self->method != BY_NOTHING) {
         // Little CMS leaves the alpha of what it makes from inks as it finds it.
@@ -246,12 +257,11 @@ void converter_close(color_converter *converter) {
     mem_free(converter->input->host, converter);
 }
 
-uint64_t converter_effort(const color_converter *converter) {
-    return (uint64_t)converter->input->header.width * (converter->method == BY_LIBRARY ? 20 : 1);
+uint64_t converter_effort(const color_converter *converter, uint32_t width) {
+    return (uint64_t)width * (converter->method == BY_LIBRARY ? 20 : 1);
 }
 
-const uint8_t *converter_row(color_converter *converter, const uint8_t *row) {
-    uint32_t width = converter->input->header.width;
+const uint8_t *converter_row(color_converter *converter, const uint8_t *row, uint32_t width) {
     if (converter->method == BY_MATRIX) {
         converter->input->kernels->recolor(row, width, &converter->matrix, converter->row);
     } else if (converter->method == BY_LIBRARY) {

@@ -15,6 +15,9 @@ enum {
     DEFLATED_CURVE_BYTES = 64 << 10,
     PORTION = 1024,
     GAMMA_22 = 45455,
+    // A profile's header is followed by the count of its tags, and an entry for each.
+    PROFILE_HEAD_BYTES = 128,
+    TAG_ENTRY_BYTES = 12,
 };
 
 #define D65 31270, 32900
@@ -117,8 +120,13 @@ static bool read_segments(file_excerpt *file, const color_tag *tag, uint8_t *byt
 }
 
 #ifdef BERTH_HAS_PNG
-static bool inflate_profile(const berth_host *host, file_excerpt *file, const color_tag *tag,
-                            inflate_io io, size_t *size, berth_error *error) {
+// Until the output is full, or the stream ends or is damaged.
+static bool inflate_profile(const berth_host *host, reader *reader, const color_tag *tag,
+                            inflate_io *io, berth_error *error) {
+    if (!tag->size)
+        return true;
+    uint8_t held[PORTION];
+    file_excerpt *file = &(file_excerpt){reader, tag->offset + tag->size, held, sizeof held};
     size_t start_bytes = (size_t)MIN(tag->size, PORTION);
     const uint8_t *start = excerpt_at(file, tag->offset, start_bytes, error);
     if (!start)
@@ -132,18 +140,49 @@ static bool inflate_profile(const berth_host *host, file_excerpt *file, const co
     bool read = true;
     // A byte for the compression method follows the name.
     for (uint64_t at = tag->offset + (uint64_t)(name_end - start) + 2;
-         at < file->file_bytes && io.out_size && !io.finished; at += PORTION) {
-        io.in_size = (size_t)MIN(file->file_bytes - at, PORTION);
-        io.in = excerpt_at(file, at, io.in_size, error);
-        read = io.in != NULL;
-        if (!read || !inflater_advance(stream, &io, NULL))
+         at < file->file_bytes && io->out_size && !io->finished; at += PORTION) {
+        io->in_size = (size_t)MIN(file->file_bytes - at, PORTION);
+        io->in = excerpt_at(file, at, io->in_size, error);
+        read = io->in != NULL;
+        if (!read || !inflater_advance(stream, io, NULL))
             break;
     }
     inflater_destroy(stream);
-    *size = io.finished ? tag->profile_bytes - io.out_size : 0;
+    io->in = NULL;
     return read;
 }
+
+// Tables are tags that lead from the device's values: A2B0 to A2B2, and D2B0 to D2B3.
+static bool lacks_tables(const uint8_t *start, size_t size) {
+    uint64_t end =
+        PROFILE_HEAD_BYTES + 4 + (uint64_t)TAG_ENTRY_BYTES * load_be32(start + PROFILE_HEAD_BYTES);
+    for (size_t at = PROFILE_HEAD_BYTES + 4; end <= size && at < end; at += TAG_ENTRY_BYTES)
+        if (memcmp(start + at + 1, "2B", 2) == 0)
+            return false;
+    return end <= size;
+}
 #endif
+
+bool color_measure_profile(const berth_host *host, reader *reader, color_tag *tag,
+                           berth_error *error) {
+#ifdef BERTH_HAS_PNG
+    if (tag->storage != PROFILE_DEFLATED)
+        return true;
+    uint8_t start[PORTION];
+    inflate_io io = {.out = start, .out_size = sizeof start};
+    if (!inflate_profile(host, reader, tag, &io, error))
+        return false;
+    size_t size = sizeof start - io.out_size;
+    if (size < PROFILE_HEAD_BYTES + 4)
+        return true;
+    // With room for a writer's padding.
+    tag->profile_bytes = (uint32_t)MIN(tag->profile_bytes, (uint64_t)load_be32(start) + PORTION);
+    tag->without_tables = lacks_tables(start, size);
+#else
+    (void)host, (void)reader, (void)tag, (void)error;
+#endif
+    return true;
+}
 
 uint64_t color_reading_bytes(const color_tag *tag) {
 #ifdef BERTH_HAS_PNG
@@ -167,7 +206,9 @@ bool color_read_profile(const berth_host *host, reader *reader, const color_tag 
     }
 #ifdef BERTH_HAS_PNG
     inflate_io io = {.out = bytes, .out_size = tag->profile_bytes};
-    return !tag->size || inflate_profile(host, &file, tag, io, size, error);
+    bool read = inflate_profile(host, reader, tag, &io, error);
+    *size = io.finished ? tag->profile_bytes - io.out_size : 0;
+    return read;
 #else
     (void)host;
     return fail(error, BERTH_ERROR_UNSUPPORTED, "this build of berth does not decode png");

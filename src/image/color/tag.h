@@ -28,8 +28,9 @@ typedef struct color_tag {
     chromaticities primaries;
     uint32_t gamma; // the encoding's exponent, in units of 1/100,000
 
-    uint8_t channels; // 1 for grey and 4 for CMYK; any other value is RGB
-    const char *flaw; // static: why what the file says is ignored; or NULL
+    bool without_tables; // the profile is known to have only curves and a matrix
+    uint8_t channels;    // 1 for grey and 4 for CMYK; any other value is RGB
+    const char *flaw;    // static: why what the file says is ignored; or NULL
 } color_tag;
 
 static inline bool color_is_tagged(const color_tag *tag) {
@@ -46,6 +47,11 @@ void color_note_gamma(color_tag *tag, uint32_t gamma);
 
 // The code points of ITU-T H.273. False, with a flaw, if berth cannot follow them.
 bool color_note_code_points(color_tag *tag, uint32_t primaries, uint32_t transfer);
+
+// Narrows down what a deflated profile will take, by its first bytes. Only a failed read or
+// allocation is an error.
+bool color_measure_profile(const berth_host *host, reader *reader, color_tag *tag,
+                           berth_error *error);
 
 // An APP2 segment of a profile starts with this name and its terminator, its number from 1, and the
 // count of such segments.

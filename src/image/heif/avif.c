@@ -1,6 +1,6 @@
 // AVIF, by libavif, on the calling thread.
 #include "base/arith.h"
-#include "image/heif/whole.h"
+#include "image/heif/library.h"
 
 #include <avif/avif.h>
 
@@ -12,12 +12,13 @@
 // Each tile is held as planes, twice over with film grain, and a grid's once more as a whole.
 static uint64_t scratch_bytes(const image_header *header) {
     const heif_details *heif = &header->heif;
-    uint64_t tiles = div_up(heif->width, MAX(heif->tile_width, 64)) *
-                     div_up(heif->height, MAX(heif->tile_height, 64));
+    uint64_t tiles = div_up(heif->coded.width, MAX(heif->tile_width, 64)) *
+                     div_up(heif->coded.height, MAX(heif->tile_height, 64));
     uint64_t tile = padded_pixels(heif->tile_width, heif->tile_height) * (heif->half_bytes + 1) +
                     CODEC_BYTES * (header->opaque ? 1 : 2);
-    return whole_scratch_bytes(header) + header->file_bytes + tiles * tile +
-           (tiles > 1 ? padded_pixels(heif->width, heif->height) * heif->half_bytes / 2 : 0);
+    return whole_scratch_bytes(heif->coded) + header->file_bytes + tiles * tile +
+           (tiles > 1 ? padded_pixels(heif->coded.width, heif->coded.height) * heif->half_bytes / 2
+                      : 0);
 }
 
 static bool decode(const image_header *header, const uint8_t *file, uint8_t *texels,
@@ -41,7 +42,7 @@ static bool decode(const image_header *header, const uint8_t *file, uint8_t *tex
     decoder->strictFlags = AVIF_STRICT_DISABLED;
     decoder->ignoreExif = decoder->ignoreXMP = AVIF_TRUE;
     // The AV1 stream is held to this too, whatever size it claims.
-    uint64_t pixels = MAX(padded_pixels(heif->width, heif->height),
+    uint64_t pixels = MAX(padded_pixels(heif->coded.width, heif->coded.height),
                           padded_pixels(heif->tile_width, heif->tile_height));
     decoder->imageSizeLimit = (uint32_t)MIN(pixels, decoder->imageSizeLimit);
     avifResult result = avifDecoderSetIOMemory(decoder, file, (size_t)header->file_bytes);
@@ -49,14 +50,14 @@ static bool decode(const image_header *header, const uint8_t *file, uint8_t *tex
         result = avifDecoderParse(decoder);
     if (result == AVIF_RESULT_OK)
         result = avifDecoderNextImage(decoder);
-    bool sized = result == AVIF_RESULT_OK && decoder->image->width == heif->width &&
-                 decoder->image->height == heif->height;
+    bool sized = result == AVIF_RESULT_OK && decoder->image->width == heif->coded.width &&
+                 decoder->image->height == heif->coded.height;
     if (sized) {
         avifRGBImage rgb;
         avifRGBImageSetDefaults(&rgb, decoder->image);
         rgb.depth = 8;
         rgb.pixels = texels;
-        rgb.rowBytes = 4 * heif->width;
+        rgb.rowBytes = 4 * heif->coded.width;
         result = avifImageYUVToRGB(decoder->image, &rgb);
     }
     avifDecoderDestroy(decoder);
@@ -69,7 +70,7 @@ static bool decode(const image_header *header, const uint8_t *file, uint8_t *tex
 }
 
 static row_decoder *open_decoder(const image_input *input, berth_error *error) {
-    return whole_open(input, decode, error);
+    return heif_open(input, decode, error);
 }
 
 const picture_decoder avif_decoder = {scratch_bytes, open_decoder, .needs_whole_file = true};

@@ -1,6 +1,6 @@
 // HEIC, by libheif, one tile at a time.
 #include "base/arith.h"
-#include "image/heif/whole.h"
+#include "image/heif/library.h"
 
 #include <string.h>
 
@@ -14,9 +14,9 @@
 // goes from planes of YCbCr to planes of RGB, and from those to RGBA.
 static uint64_t scratch_bytes(const image_header *header) {
     const heif_details *heif = &header->heif;
-    return whole_scratch_bytes(header) + 3 * header->file_bytes + CODEC_BYTES +
+    return whole_scratch_bytes(heif->coded) + 3 * header->file_bytes + CODEC_BYTES +
            padded_pixels(heif->tile_width, heif->tile_height) * (heif->half_bytes + 4) +
-           padded_pixels(heif->width, heif->height) * (heif->deep ? 16 : 8);
+           padded_pixels(heif->coded.width, heif->coded.height) * (heif->deep ? 16 : 8);
 }
 
 static void unmultiply(uint8_t *texels, size_t count) {
@@ -57,14 +57,14 @@ static bool decode_handle(const heif_details *heif, struct heif_image_handle *ha
     const uint8_t *rows = heif_image_get_plane_readonly(image, heif_channel_interleaved, &stride);
     // HEVC pads a picture to whole blocks.
     bool sized = rows &&
-                 heif_image_get_width(image, heif_channel_interleaved) >= (int)heif->width &&
-                 heif_image_get_height(image, heif_channel_interleaved) >= (int)heif->height;
-    size_t row_bytes = 4 * (size_t)heif->width;
-    for (size_t y = 0; sized && y < heif->height; y++)
+                 heif_image_get_width(image, heif_channel_interleaved) >= (int)heif->coded.width &&
+                 heif_image_get_height(image, heif_channel_interleaved) >= (int)heif->coded.height;
+    size_t row_bytes = 4 * (size_t)heif->coded.width;
+    for (size_t y = 0; sized && y < heif->coded.height; y++)
         memcpy(texels + y * row_bytes, rows + y * (size_t)stride, row_bytes);
     heif_image_release(image);
     if (sized && heif_image_handle_is_premultiplied_alpha(handle))
-        unmultiply(texels, (size_t)heif->width * heif->height);
+        unmultiply(texels, (size_t)heif->coded.width * heif->coded.height);
     return sized || fail_size(error);
 }
 
@@ -77,6 +77,7 @@ static bool decode(const image_header *header, const uint8_t *file, uint8_t *tex
     IMPORT(heif_context_set_max_decoding_threads);
     IMPORT(heif_context_read_from_memory_without_copy);
     IMPORT(heif_context_get_primary_image_handle);
+    IMPORT(heif_image_handle_get_thumbnail);
     IMPORT(heif_image_handle_release);
     if (!found)
         return fail_library(error);
@@ -84,20 +85,24 @@ static bool decode(const image_header *header, const uint8_t *file, uint8_t *tex
     heif_init(NULL);
     struct heif_context *context = heif_context_alloc();
     heif_context_set_max_decoding_threads(context, 0);
-    struct heif_image_handle *handle = NULL;
+    struct heif_image_handle *handle = NULL, *thumbnail = NULL;
     struct heif_error result =
         heif_context_read_from_memory_without_copy(context, file, (size_t)header->file_bytes, NULL);
     if (!result.code)
         result = heif_context_get_primary_image_handle(context, &handle);
-    bool decoded =
-        result.code ? fail_as(result, error) : decode_handle(&header->heif, handle, texels, error);
+    if (!result.code && header->preview)
+        result = heif_image_handle_get_thumbnail(handle, header->heif.thumbnail, &thumbnail);
+    bool decoded = result.code
+                       ? fail_as(result, error)
+                       : decode_handle(&header->heif, OR_DEFAULT(thumbnail, handle), texels, error);
+    heif_image_handle_release(thumbnail);
     heif_image_handle_release(handle);
     heif_context_free(context);
     return decoded;
 }
 
 static row_decoder *open_decoder(const image_input *input, berth_error *error) {
-    return whole_open(input, decode, error);
+    return heif_open(input, decode, error);
 }
 
 const picture_decoder heic_decoder = {scratch_bytes, open_decoder, .needs_whole_file = true};

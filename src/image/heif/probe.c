@@ -159,7 +159,7 @@ static item read_item(parser *self, box properties, uint32_t number) {
     return item;
 }
 
-// Finds the first tile of a grid, and whether there is alpha.
+// Finds the first tile of a grid, a thumbnail, and whether there is alpha.
 static void read_references(parser *self, box meta, box properties, uint32_t primary, item *tile,
                             image_header *header) {
     box references = find_box(self, meta, "iref");
@@ -170,6 +170,8 @@ static void read_references(parser *self, box meta, box properties, uint32_t pri
         uint32_t to = take(self, &reference, 2) ? take(self, &reference, number_bytes) : 0;
         if (reference.type == TYPE("dimg") && from == primary && !first_tile)
             *tile = read_item(self, properties, first_tile = to);
+        if (reference.type == TYPE("thmb") && to == primary && !header->heif.thumbnail)
+            header->heif.thumbnail = from;
         if (reference.type == TYPE("auxl") && (to == primary || to == first_tile) &&
             auxiliaries++ < MOST_AUXILIARIES && read_item(self, properties, from).alpha)
             header->opaque = false;
@@ -189,40 +191,54 @@ static void crop(parser *self, box aperture, image_header *header) {
     if (values[0] < 1 || values[1] < 1 || left < 0 || top < 0 || left + values[0] > header->width ||
         top + values[1] > header->height)
         return;
-    header->heif.left = (uint32_t)left;
-    header->heif.top = (uint32_t)top;
+    header->heif.coded.left = (uint32_t)left;
+    header->heif.coded.top = (uint32_t)top;
     header->width = (uint32_t)values[0];
     header->height = (uint32_t)values[1];
 }
 
+static box find_meta(parser *self) {
+    box meta = find_box(self, (box){0, self->file->file_bytes}, "meta");
+    meta.at += FULL_BOX_BYTES;
+    return meta;
+}
+
+// What the item does not say of its colours stays as the header has it.
+static void describe_item(parser *self, box meta, uint32_t number, image_header *header) {
+    box properties = find_box(self, meta, "iprp");
+    item whole = read_item(self, properties, number), tile = whole;
+    header->opaque = true;
+    read_references(self, meta, properties, number, &tile, header);
+    header->width = whole.width;
+    header->height = whole.height;
+    header->orientation = whole.orientation;
+    color_tag color =
+        color_is_tagged(&tile.color) && !color_is_tagged(&whole.color) ? tile.color : whole.color;
+    if (color_is_tagged(&color) || !color_is_tagged(&header->color))
+        header->color = color;
+    uint32_t halves = (header->opaque ? 2 : 4) + tile.chroma_halves;
+    header->heif = (heif_details){{whole.width, whole.height}, tile.width,          tile.height,
+                                  header->heif.thumbnail,      halves << tile.deep, tile.deep};
+    if (whole.aperture.end)
+        crop(self, whole.aperture, header);
+}
+
 static bool probe(file_excerpt *file, image_header *header, berth_error *error) {
     parser self = {file, error};
-    box meta = find_box(&self, (box){0, file->file_bytes}, "meta");
-    meta.at += FULL_BOX_BYTES;
-    box named = find_box(&self, meta, "pitm");
+    box meta = find_meta(&self), named = find_box(&self, meta, "pitm");
     if (!named.end)
         refuse(&self, BERTH_ERROR_UNSUPPORTED, "it has no primary picture");
-    uint32_t number = take(&self, &named, take_version(&self, &named));
-    box properties = find_box(&self, meta, "iprp");
-    item primary = read_item(&self, properties, number), tile = primary;
-    header->opaque = true;
-    read_references(&self, meta, properties, number, &tile, header);
-    header->width = primary.width;
-    header->height = primary.height;
-    header->orientation = primary.orientation;
-    header->color = color_is_tagged(&tile.color) && !color_is_tagged(&primary.color)
-                        ? tile.color
-                        : primary.color;
-    uint32_t halves = (header->opaque ? 2 : 4) + tile.chroma_halves;
-    header->heif = (heif_details){primary.width,
-                                  primary.height,
-                                  tile.width,
-                                  tile.height,
-                                  .half_bytes = halves << tile.deep,
-                                  .deep = tile.deep};
-    if (primary.aperture.end)
-        crop(&self, primary.aperture, header);
+    describe_item(&self, meta, take(&self, &named, take_version(&self, &named)), header);
     return !self.failed;
+}
+
+static bool probe_thumbnail(file_excerpt *file, image_header *header) {
+    if (!header->heif.thumbnail)
+        return false;
+    parser self = {file};
+    image_header primary = *header;
+    describe_item(&self, find_meta(&self), header->heif.thumbnail, header);
+    return !self.failed && header_is_likeness(header, &primary);
 }
 
 // Among the major brand and the compatible ones that `start` reaches.
@@ -259,6 +275,7 @@ const image_codec heic_codec = {
     .name = "heic",
     .recognise = recognise_heic,
     .probe = probe,
+    .probe_preview = probe_thumbnail,
 #ifdef BERTH_HAS_HEIC
     .decoder = &heic_decoder,
 #endif

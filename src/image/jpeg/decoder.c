@@ -42,7 +42,7 @@ static size_t row_stride(const image_header *header) {
 }
 
 static size_t excerpt_bytes(const image_header *header) {
-    return (size_t)MIN(header->file_bytes, JPEG_EXCERPT_BYTES);
+    return (size_t)MIN(header->jpeg.end - header->jpeg.start, JPEG_EXCERPT_BYTES);
 }
 
 static size_t slot_bytes(const image_header *header) {
@@ -271,7 +271,8 @@ static row_decoder *open_decoder(const image_input *input, berth_error *error) {
     self->row = align_pointer(self + 1);
     self->slot = self->row + self->stride;
     self->session.host = input->host;
-    self->session.file = (file_excerpt){input->reader, header->file_bytes,
+    self->session.offered_end = header->jpeg.start;
+    self->session.file = (file_excerpt){input->reader, header->jpeg.end,
                                         self->slot + slot_bytes(header), excerpt_bytes(header)};
     return &self->rows;
 }

@@ -2,24 +2,9 @@
 #include "base/error.h"
 #include "image/codec.h"
 #include "image/exif.h"
+#include "image/jpeg/markers.h"
 
 #include <string.h>
-
-enum {
-    MARKER_TEM = 0x01,
-    MARKER_SOF0 = 0xc0,
-    MARKER_DHT = 0xc4,
-    MARKER_JPG = 0xc8,
-    MARKER_DAC = 0xcc,
-    MARKER_SOF15 = 0xcf,
-    MARKER_RST0 = 0xd0,
-    MARKER_RST7 = 0xd7,
-    MARKER_SOI = 0xd8,
-    MARKER_EOI = 0xd9,
-    MARKER_SOS = 0xda,
-    MARKER_APP1 = 0xe1,
-    MARKER_APP2 = 0xe2,
-};
 
 static bool recognise(const uint8_t *start, size_t size) {
     return size >= 3 && start[0] == 0xff && start[1] == MARKER_SOI && start[2] == 0xff;
@@ -52,6 +37,7 @@ static bool read_frame(file_excerpt *file, uint8_t marker, uint64_t offset, uint
     header->height = load_be16(frame + 1);
     header->width = load_be16(frame + 3);
     jpeg->components = frame[5];
+    jpeg->arithmetic = marker > MARKER_JPG;
     jpeg->many_scans = (marker & 7) == 2;
     for (size_t i = 0; i < jpeg->components; i++) {
         jpeg->across[i] = frame[7 + 3 * i] >> 4;
@@ -65,8 +51,11 @@ static bool read_frame(file_excerpt *file, uint8_t marker, uint64_t offset, uint
 static bool read_app1(file_excerpt *file, uint64_t offset, uint32_t size, image_header *header,
                       berth_error *error) {
     const uint8_t *name = excerpt_at(file, offset, 4, error);
-    return name && (memcmp(name, "Exif", 4) != 0 ||
-                    exif_read_orientation(file, offset, size, &header->orientation, error));
+    if (!name || memcmp(name, "Exif", 4) != 0)
+        return name != NULL;
+    header->jpeg.exif_offset = offset;
+    header->jpeg.exif_size = size;
+    return exif_read_orientation(file, offset, size, &header->orientation, error);
 }
 
 static bool read_app2(file_excerpt *file, uint64_t offset, uint32_t size, color_tag *tag,
@@ -95,14 +84,13 @@ static bool read_scan(file_excerpt *file, uint64_t offset, image_header *header,
 }
 
 static bool probe(file_excerpt *file, image_header *header, berth_error *error) {
-    for (uint64_t offset = 2;;) {
+    header->jpeg.end = file->file_bytes;
+    for (uint64_t offset = header->jpeg.start + 2;;) {
         const uint8_t *head = excerpt_at(file, offset, 4, error);
         if (!head)
             return false;
         uint8_t marker = head[1];
-        // Fill bytes, stray bytes and markers without a segment are passed over, as decoders do.
-        if (head[0] != 0xff || marker == 0xff || marker <= MARKER_TEM ||
-            (marker >= MARKER_RST0 && marker <= MARKER_RST7)) {
+        if (head[0] != 0xff || marker_stands_alone(marker)) {
             offset++;
             continue;
         }
@@ -124,12 +112,51 @@ static bool probe(file_excerpt *file, image_header *header, berth_error *error) 
     }
 }
 
-extern const picture_decoder jpeg_decoder;
+// A thumbnail is turned as its picture is, and has that one's colours.
+static bool probe_thumbnail(file_excerpt *file, image_header *header) {
+    image_header thumbnail = {.orientation = header->orientation};
+    uint64_t end;
+    if (!exif_find_thumbnail(file, header->jpeg.exif_offset, header->jpeg.exif_size,
+                             &thumbnail.jpeg.start, &end, NULL) ||
+        end == thumbnail.jpeg.start)
+        return false;
+    file->file_bytes = end;
+    if (!probe(file, &thumbnail, NULL) || thumbnail.jpeg.components != header->jpeg.components ||
+        !header_is_likeness(&thumbnail, header))
+        return false;
+    header->width = thumbnail.width;
+    header->height = thumbnail.height;
+    header->jpeg = thumbnail.jpeg;
+    return true;
+}
+
+// Grey or three components, of which the first is the finest and the others halves or quarters.
+static bool has_plain_means(const jpeg_details *jpeg) {
+    bool plain = !jpeg->arithmetic && jpeg->components < 4;
+    for (size_t i = 1; i < jpeg->components; i++)
+        plain = plain && jpeg->across[0] % jpeg->across[i] == 0 &&
+                jpeg->down[0] % jpeg->down[i] == 0 && jpeg->across[0] != 3 * jpeg->across[i] &&
+                jpeg->down[0] != 3 * jpeg->down[i];
+    return plain;
+}
+
+extern const picture_decoder jpeg_decoder, jpeg_means_decoder;
+
+static bool probe_preview(file_excerpt *file, image_header *header) {
+    static const image_codec means_codec = {"jpeg", .decoder = &jpeg_means_decoder};
+    if (probe_thumbnail(file, header))
+        return true;
+    header->codec = &means_codec;
+    header->width = (uint32_t)div_up(header->width, 8);
+    header->height = (uint32_t)div_up(header->height, 8);
+    return has_plain_means(&header->jpeg);
+}
 
 const image_codec jpeg_codec = {
     .name = "jpeg",
     .recognise = recognise,
     .probe = probe,
+    .probe_preview = probe_preview,
 #ifdef BERTH_HAS_JPEG
     .decoder = &jpeg_decoder,
 #endif

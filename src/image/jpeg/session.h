@@ -37,7 +37,8 @@ typedef struct jpeg_session {
 // follow its buffer.
 #define JPEG_EXCERPT_BYTES ((size_t)65 << 10)
 
-// `session` is zeroed but for `host`, `error`, `escape` and `file`.
+// `session` is zeroed but for `host`, `error`, `escape`, `file`, and the JPEG's start as
+// `offered_end`.
 void jpeg_session_start(jpeg_session *session);
 void jpeg_session_end(jpeg_session *session);
 

@@ -52,7 +52,7 @@ typedef struct layout {
     uint32_t group_rows;
     uint64_t excerpt, filtered;
     uint64_t sample_stride, samples, lower; // a group, unfiltered to four bytes a pixel
-    uint64_t row, colored;
+    uint64_t row, colored, joined;
     uint64_t even_rows; // of an interlaced image, which are whole before its last pass starts
 } layout;
 
@@ -62,7 +62,7 @@ static layout lay_out(const image_header *header) {
         div_up((uint64_t)header->width * png_channels(png->color_type) * png->bit_depth, 8);
     layout sizes = {
         .excerpt = align_up(MIN(header->file_bytes, EXCERPT_BYTES), CACHE_LINE),
-        .row = align_up(4 * (uint64_t)header->width, CACHE_LINE),
+        .row = align_up((header->deep ? 8 : 4) * (uint64_t)header->width, CACHE_LINE),
     };
     // The gap takes what the diagonal writes past each end of a row.
     sizes.sample_stride =
@@ -73,7 +73,8 @@ static layout lay_out(const image_header *header) {
         align_up(MIN(sizes.group_rows, header->height) * (1 + raw), CACHE_LINE) + KERNEL_SLACK;
     sizes.samples = MIN(sizes.group_rows, header->height) * sizes.sample_stride + KERNEL_SLACK;
     bool has_key = png->transparency.offset && png->color_type != PNG_PALETTE;
-    sizes.lower = has_key && png->bit_depth == 16 ? sizes.samples : 0;
+    sizes.lower = header->deep || (has_key && png->bit_depth == 16) ? sizes.samples : 0;
+    sizes.joined = header->deep ? sizes.row + KERNEL_SLACK : 0;
     if (has_key || png->color_type == PNG_PALETTE || png->bit_depth < 8)
         sizes.colored = sizes.row + KERNEL_SLACK;
     if (png->interlaced)
@@ -85,7 +86,7 @@ typedef struct decoder {
     row_decoder rows;
     const image_input *input;
     layout sizes;
-    uint8_t *filtered, *samples, *lower, *colored, *even_rows;
+    uint8_t *filtered, *samples, *lower, *colored, *joined, *even_rows;
     png_idat idat;
     size_t inflated; // bytes of the next group
 
@@ -98,7 +99,7 @@ typedef struct decoder {
 
 static uint64_t own_bytes(const layout *sizes) {
     return sizeof(decoder) + CACHE_LINE + sizes->excerpt + KERNEL_SLACK + sizes->filtered +
-           sizes->samples + sizes->lower + sizes->colored + sizes->even_rows;
+           sizes->samples + sizes->lower + sizes->colored + sizes->joined + sizes->even_rows;
 }
 
 static uint64_t scratch_bytes(const image_header *header) {
@@ -152,23 +153,40 @@ static row_result unfilter_group(decoder *self, uint64_t *effort, berth_error *e
     return ROW_READY;
 }
 
+// A key makes the upper byte of alpha zero, and leaves the lower one full.
+static void join_bytes(const uint8_t *upper, const uint8_t *lower, size_t width, bool keyed,
+                       uint8_t *out) {
+    for (size_t i = 0; i < 4 * width; i++) {
+        uint16_t word = (uint16_t)(upper[i] << 8 | (keyed && i % 4 == 3 ? upper : lower)[i]);
+        memcpy(out + 2 * i, &word, sizeof word);
+    }
+}
+
 static const uint8_t *take_texels(decoder *self) {
     size_t offset = (size_t)(self->used++ * self->sizes.sample_stride);
-    if (!self->colored)
-        return self->samples + offset;
-    png_colors_apply(&self->colors, self->samples + offset,
-                     self->lower ? self->lower + offset : NULL, self->group.width, self->colored);
-    return self->colored;
+    const uint8_t *texels = self->samples + offset;
+    const uint8_t *lower = self->lower ? self->lower + offset : NULL;
+    if (self->colored) {
+        png_colors_apply(&self->colors, texels, lower, self->group.width, self->colored);
+        texels = self->colored;
+    }
+    if (!self->joined || !lower)
+        return texels;
+    join_bytes(texels, lower, self->group.width, self->colors.keyed, self->joined);
+    return self->joined;
 }
 
 static void scatter_row(decoder *self) {
     const struct pass *grid = &passes[self->group.pass];
     size_t y = grid->top + (size_t)(self->group.row + self->used) * grid->down;
-    uint8_t *out = self->even_rows + y / 2 * self->sizes.row + 4 * (size_t)grid->left;
+    size_t size = self->joined ? 8 : 4;
+    uint8_t *out = self->even_rows + y / 2 * self->sizes.row + size * grid->left;
     const uint8_t *texels = take_texels(self);
-    size_t step = 4 * (size_t)grid->across;
-    for (size_t x = 0, width = self->group.width; x < width; x++)
+    size_t step = size * grid->across, width = self->group.width;
+    for (size_t x = 0; size == 4 && x < width; x++)
         memcpy(out + x * step, texels + 4 * x, 4);
+    for (size_t x = 0; size == 8 && x < width; x++)
+        memcpy(out + x * step, texels + 8 * x, 8);
 }
 
 static row_result next_row(row_decoder *base, const uint8_t **row, uint64_t *effort,
@@ -243,6 +261,7 @@ static row_decoder *open_decoder(const image_input *input, berth_error *error) {
     self->samples = carve(&memory, sizes.samples);
     self->lower = carve(&memory, sizes.lower);
     self->colored = carve(&memory, sizes.colored);
+    self->joined = carve(&memory, sizes.joined);
     self->even_rows = carve(&memory, sizes.even_rows);
     if (png_colors_read(&self->colors, &header->png, &self->idat.file, error) &&
         png_idat_start(&self->idat, input, error))

@@ -153,6 +153,7 @@ static bool probe(file_excerpt *file, image_header *header, berth_error *error) 
     }
     if (png->color_type == PNG_PALETTE && !png->palette.offset)
         return fail(error, BERTH_ERROR_CORRUPT, "the PNG's palette is missing");
+    header->deep = png->bit_depth == 16;
     header->grey = png->color_type == PNG_GREY;
     header->color.channels = header->grey || png->color_type == PNG_GREY_ALPHA ? 1 : 3;
     header->opaque = png->color_type < PNG_GREY_ALPHA && !png->transparency.offset;

@@ -1,17 +1,17 @@
-// Rows from a library that takes the whole file and decodes it in one call.
+// What the decoders of AVIF and HEIC share.
 #pragma once
 
 #include "base/error.h"
-#include "image/codec.h"
+#include "image/whole.h"
 #include "os/library.h"
 
-// Writes the picture as it is coded, neither cropped nor turned, as tightly packed straight RGBA8.
-typedef bool whole_decode(const image_header *header, const uint8_t *file, uint8_t *texels,
-                          berth_error *error);
-
-// Without the library's own.
-uint64_t whole_scratch_bytes(const image_header *header);
-row_decoder *whole_open(const image_input *input, whole_decode *decode, berth_error *error);
+static inline row_decoder *heif_open(const image_input *input, whole_decode *decode,
+                                     berth_error *error) {
+    const heif_details *heif = &input->header.heif;
+    return whole_may_decode(input, heif->tile_width, heif->tile_height, error)
+               ? whole_open(input, heif->coded, decode, error)
+               : NULL;
+}
 
 // The pixels that a codec holds for a picture: with a border, and in whole blocks.
 static inline uint64_t padded_pixels(uint32_t width, uint32_t height) {

@@ -1,19 +1,20 @@
-#include "image/heif/whole.h"
+#include "image/whole.h"
 
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "base/error.h"
 
 typedef struct decoder {
     row_decoder rows;
     const image_input *input;
     whole_decode *decode; // NULL once it has run
+    coded_size coded;
     uint32_t given;
     uint8_t texels[];
 } decoder;
 
-uint64_t whole_scratch_bytes(const image_header *header) {
-    const heif_details *heif = &header->heif;
-    return MEM_OVERHEAD + sizeof(decoder) + KERNEL_SLACK + 4 * (uint64_t)heif->width * heif->height;
+uint64_t whole_scratch_bytes(coded_size coded) {
+    return MEM_OVERHEAD + sizeof(decoder) + KERNEL_SLACK + 4 * (uint64_t)coded.width * coded.height;
 }
 
 static bool decode_file(decoder *self, berth_error *error) {
@@ -35,7 +36,7 @@ static row_result next_row(row_decoder *base, const uint8_t **row, uint64_t *eff
                            berth_error *error) {
     decoder *self = (decoder *)base;
     const image_header *header = &self->input->header;
-    const heif_details *heif = &header->heif;
+    const coded_size *coded = &self->coded;
     if (self->decode) {
         bool decoded = decode_file(self, error);
         self->decode = NULL;
@@ -44,7 +45,7 @@ static row_result next_row(row_decoder *base, const uint8_t **row, uint64_t *eff
     }
     if (self->given == header->height)
         return ROW_END;
-    *row = self->texels + 4 * ((size_t)(heif->top + self->given++) * heif->width + heif->left);
+    *row = self->texels + 4 * ((size_t)(coded->top + self->given++) * coded->width + coded->left);
     return ROW_READY;
 }
 
@@ -52,9 +53,8 @@ static void destroy(row_decoder *base) {
     mem_free(((decoder *)base)->input->host, base);
 }
 
-// The limits hold for what is coded too, which a crop or a grid may hide.
-static bool may_decode(const image_input *input, uint32_t width, uint32_t height,
-                       berth_error *error) {
+bool whole_may_decode(const image_input *input, uint32_t width, uint32_t height,
+                      berth_error *error) {
     const berth_limits *limits = &input->host->limits;
     uint64_t pixels = (uint64_t)width * height;
     if (MAX(width, height) > limits->image_side || pixels > limits->image_pixels)
@@ -63,16 +63,15 @@ static bool may_decode(const image_input *input, uint32_t width, uint32_t height
     return input_may_expand(input, sat_mul(4, pixels), FREE_FLAT_EXPANSION, error);
 }
 
-row_decoder *whole_open(const image_input *input, whole_decode *decode, berth_error *error) {
-    const heif_details *heif = &input->header.heif;
-    if (!may_decode(input, heif->width, heif->height, error) ||
-        !may_decode(input, heif->tile_width, heif->tile_height, error))
+row_decoder *whole_open(const image_input *input, coded_size coded, whole_decode *decode,
+                        berth_error *error) {
+    if (!whole_may_decode(input, coded.width, coded.height, error))
         return NULL;
-    decoder *self = mem_alloc(input->host, whole_scratch_bytes(&input->header) - MEM_OVERHEAD);
+    decoder *self = mem_alloc(input->host, whole_scratch_bytes(coded) - MEM_OVERHEAD);
     if (!self) {
         (void)fail_memory(error);
         return NULL;
     }
-    *self = (decoder){{next_row, destroy}, input, decode};
+    *self = (decoder){{next_row, destroy}, input, decode, coded};
     return &self->rows;
 }
