@@ -114,6 +114,8 @@ static bool step(mode *mode, const input *input) {
         self->leaving = NO_PICTURE;
     if (self->awaited != NO_PICTURE)
         look_for_awaited(self, now);
+    if (self->current != NO_PICTURE)
+        self->on_screen[1] = picture_at(self, self->current);
     tell_berth(self);
     return self->awaited != NO_PICTURE || now - self->shown_at < FADE_SECONDS;
 }
@@ -127,7 +129,9 @@ static void draw(mode *mode, caption *caption) {
     for (int i = 0; i < 2; i++) {
         if ((i ? self->current : self->leaving) == NO_PICTURE)
             continue;
-        berth_gl_resource texture = berth_gl_get(stage->gl, query(self, self->on_screen[i]).slot);
+        berth_picture_status status = query(self, self->on_screen[i]);
+        berth_gl_resource texture =
+            berth_gl_get(stage->gl, status.slot ? status.slot : status.preview);
         if (texture.name)
             canvas_picture(stage->canvas, frame, &texture, i ? share : 1 - share);
     }

@@ -17,6 +17,11 @@ typedef struct berth_picture {
     bool compress;    // into blocks, if the target names a family for them; the context has no say
     bool file_colors; // the file's own values, not converted to sRGB
     bool in_gamma;    // `premultiply` scales the sRGB codes, for a host that blends those
+    bool keep_depth, keep_grey; // as in berth_image_desc; such a picture is never compressed
+    // While it is shown or hinted, and not there, a cheap likeness is made for `status.preview`.
+    // This does not make it another picture.
+    bool preview;
+    berth_crop crop; // the part to load, which is then what is fitted into the box
 } berth_picture;
 
 typedef enum berth_picture_state {
@@ -32,12 +37,16 @@ typedef enum berth_picture_state {
 
 typedef struct berth_picture_status {
     berth_picture_state state;
-    uint32_t slot;                   // when ready; draw it only while it is shown
-    berth_shape shape;               // once the header is read; upright
-    bool reduced;                    // smaller than asked for, to stay within the preparation limit
+    uint32_t slot;     // when ready; draw it only while it is shown. It can change at every update
+    berth_shape shape; // once the header is read; upright
+    bool reduced;      // smaller than asked for, to stay within the preparation limit
     uint64_t peak_bytes;             // the estimate by which it is admitted
     const berth_error *error;        // valid until the next update
     const char *no_allowance_reason; // in that state: as berth_memory_reason, at the last update
+    // Until it is ready, what to draw in its place while it is shown; 0 if there is nothing. It is
+    // the texture of another display size, or the likeness that was asked for.
+    uint32_t preview;
+    berth_shape preview_shape;
 } berth_picture_status;
 
 // Replaces the window of upcoming pictures, soonest first. They are prepared within the allowances,
@@ -51,6 +60,10 @@ BERTH_API bool berth_show_pictures(berth_context *context, const berth_picture *
 
 BERTH_API berth_picture_status berth_picture_query(berth_context *context,
                                                    const berth_picture *picture);
+
+// Says that the file at `path` was replaced. Every picture of it is dropped at once, and those that
+// are named load again. A picture that is named anew has its file checked without this.
+BERTH_API void berth_reload_pictures(berth_context *context, const char *path);
 
 // A set of pictures that a loading screen waits for. They ignore the allowances but not the budget,
 // and are held until the group is closed.

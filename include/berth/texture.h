@@ -17,6 +17,7 @@ typedef struct berth_texture_desc {
     berth_compress compress; // the context's
     bool nearest;     // pixel art, which is compressed only where it would otherwise lose a level
     bool file_colors; // the file's own values, not converted to sRGB, as a model's textures have
+    bool keep_depth, keep_grey; // as in berth_image_desc; such a texture is never compressed
 } berth_texture_desc;
 
 typedef struct berth_texture_info {

@@ -19,6 +19,11 @@ berth_picture_status berth_picture_query(berth_context *context, const berth_pic
     return status;
 }
 
+void berth_reload_pictures(berth_context *context, const char *path) {
+    prewarm_reload(&context->prewarm, OR_DEFAULT(path, ""));
+    context_wake(context);
+}
+
 berth_group berth_group_open(berth_context *context, const berth_picture *pictures, size_t count) {
     berth_group group = {group_open(&context->prewarm, pictures, count)};
     context_wake(context);

@@ -75,7 +75,9 @@ static void probed(probe *probe, source *found, const berth_error *error) {
     berth_image_desc desc = {.usage = given->usage,
                              .alpha_cutoff = given->alpha_cutoff,
                              .premultiply = given->premultiply,
-                             .file_colors = given->file_colors};
+                             .file_colors = given->file_colors,
+                             .keep_depth = given->keep_depth,
+                             .keep_grey = given->keep_grey};
     resource *resource =
         found ? texture_find(probe->engine, source_key(found), &texture->supply, &probe->header,
                              desc, (compression){given->compress, given->nearest})

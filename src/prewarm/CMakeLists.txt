@@ -1,1 +1,1 @@
-berth_sources(allowances.c groups.c picture.c planner.c window.c)
+berth_sources(allowances.c finding.c groups.c picture.c planner.c table.c window.c)

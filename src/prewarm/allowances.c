@@ -50,8 +50,8 @@ static void book_to(picture *picture, account account) {
         list_append(&allowances->spare, &booking->age);
     booking->account = account;
     booking->bytes = account == ACCOUNT_NONE        ? 0
-                     : account == ACCOUNT_PREPARING ? picture->forecast.peak
-                                                    : picture->forecast.cost;
+                     : account == ACCOUNT_PREPARING ? picture->finding.forecast.peak
+                                                    : picture->finding.forecast.cost;
     allowances->bytes[account] += booking->bytes;
 }
 
@@ -59,7 +59,7 @@ static void book_to(picture *picture, account account) {
 static void shed(picture *picture, const char *reason) {
     prewarmer *owner = picture->owner;
     if (picture_ready(picture))
-        owner->allowances.shed_bytes += picture->forecast.cost;
+        owner->allowances.shed_bytes += picture->finding.forecast.cost;
     book_to(picture, ACCOUNT_NONE);
     picture_release(picture, reason);
     owner->allowances.abandoned_bytes = owner->engine->loads.abandoned_speculation;
@@ -78,6 +78,17 @@ static void shed_until_renewed(picture *picture, int64_t *effort) {
     push_out(picture, "over the allowance", effort);
 }
 
+static bool is_twin(const picture *sibling, const picture *of) {
+    return sibling->claim.resource == of->claim.resource &&
+           sibling->finding.forecast.rung == of->finding.forecast.rung;
+}
+
+// Only one picture keeps a texture that nobody names: the one that is charged for all of it.
+static bool worth_keeping(const picture *picture) {
+    return picture->claim.resource->rung == picture->finding.forecast.rung &&
+           !picture_sibling(picture, is_twin);
+}
+
 // The account that a picture not in demand belongs to, now that the engine has moved on.
 static account account_for(const picture *picture) {
     account before = picture->booking.account;
@@ -90,14 +101,17 @@ static account account_for(const picture *picture) {
     }
     if (before == ACCOUNT_PREPARING || before == ACCOUNT_WAITING)
         return hinted ? ACCOUNT_WAITING : ACCOUNT_NONE;
-    return hinted ? ACCOUNT_WARM : ACCOUNT_SPARE;
+    return hinted ? ACCOUNT_WARM : worth_keeping(picture) ? ACCOUNT_SPARE : ACCOUNT_NONE;
 }
 
 void allowances_rebook(picture *picture) {
     picture->owner->allowances.outdated = true;
     uint32_t hint = picture->naming.hint;
     account account = account_for(picture);
-    if (picture_in_demand(picture)) {
+    if (picture_moot(picture)) {
+        shed(picture, "its picture has come");
+        picture_forget(picture);
+    } else if (picture_in_demand(picture)) {
         book_to(picture, ACCOUNT_NONE);
     } else if (picture_outdated(picture) && (!hint || !account)) {
         // It must not keep an unmounted pack alive.
@@ -214,14 +228,15 @@ static verdict start_hint(prewarmer *prewarmer, picture *picture, int64_t *effor
     picture->booking.deferred = false;
     if (picture->booking.account == ACCOUNT_WAITING)
         allowances->passed_bytes += picture->booking.bytes;
-    if (picture->booking.shed_epoch == allowances->epoch)
+    if (picture->booking.shed_epoch == allowances->epoch || picture_moot(picture) ||
+        (prewarmer->awaited && !picture->is_preview))
         return VERDICT_NEXT;
-    if (picture->knowledge == KNOWN_NOTHING || picture_outdated(picture))
+    if (picture->finding.knowledge == KNOWN_NOTHING || picture_outdated(picture))
         return VERDICT_WAIT;
     if (picture->booking.account || picture_error(picture))
         return VERDICT_NEXT;
 
-    uint64_t peak = picture->forecast.peak;
+    uint64_t peak = picture->finding.forecast.peak;
     picture->booking.deferred =
         allowances->bytes[ACCOUNT_PREPARING] + allowances->passed_bytes + peak >
         allowed.preparation_bytes;
@@ -244,10 +259,12 @@ static verdict start_hint(prewarmer *prewarmer, picture *picture, int64_t *effor
     return VERDICT_NEXT;
 }
 
-// Hints begun while a shown picture is loading would compete with it.
+// Hints begun while a shown picture is loading would compete with it. Previews go on, since a host
+// that scrolls or skips always has one loading.
 static bool start_hints(prewarmer *prewarmer, int64_t *effort) {
     allowances *allowances = &prewarmer->allowances;
-    bool may_start = allowances->allowed.preparation_bytes && !prewarmer->awaited;
+    bool may_start =
+        allowances->allowed.preparation_bytes && (!prewarmer->awaited || prewarmer->hints_previews);
     for (; may_start && allowances->cursor < prewarmer->window.count; allowances->cursor++) {
         if (*effort <= 0)
             return false;
@@ -258,7 +275,7 @@ static bool start_hints(prewarmer *prewarmer, int64_t *effort) {
         if (verdict == VERDICT_WAIT)
             break;
     }
-    allowances->judged = allowances->cursor;
+    allowances->judged = prewarmer->awaited ? 0 : allowances->cursor;
     return true;
 }
 

@@ -44,7 +44,8 @@ uint64_t group_open(prewarmer *prewarmer, const berth_picture *requests, size_t 
     }
     made->count = count;
     for (size_t i = 0; i < count; i++) {
-        made->pictures[i]->naming.groups++;
+        if (!made->pictures[i]->naming.groups++)
+            picture_note_naming(made->pictures[i]);
         prewarm_outdate(made->pictures[i]);
     }
     list_append(&prewarmer->groups.all, &made->node);
@@ -108,11 +109,11 @@ static void count_bytes(groups *groups, group *group, int64_t *effort) {
         group->count_number = ++groups->counts;
     for (; group->counted<group->count && * effort> 0; group->counted++) {
         picture *picture = group->pictures[group->counted];
-        if (picture->knowledge == KNOWN_NOTHING || picture_outdated(picture))
+        if (picture->finding.knowledge == KNOWN_NOTHING || picture_outdated(picture))
             return;
-        if (picture->knowledge == KNOWN_HEADER && !picture->naming.shown &&
+        if (picture->finding.knowledge == KNOWN_HEADER && !picture->naming.shown &&
             picture->naming.counted_in != group->count_number)
-            group->bytes += picture->forecast.cost;
+            group->bytes += picture->finding.forecast.cost;
         picture->naming.counted_in = group->count_number;
         *effort -= PICTURE_EFFORT;
     }

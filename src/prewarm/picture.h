@@ -1,4 +1,5 @@
-// Everything known about one request, for as long as it is named or holds memory.
+// Everything known about one request, for as long as it is named or holds memory. Requests that
+// differ only in their display size are *siblings*, and share a texture.
 #pragma once
 
 #include "residency/probe.h"
@@ -7,6 +8,7 @@
 #include <berth/prewarm.h>
 
 typedef struct prewarmer prewarmer;
+typedef struct picture picture;
 
 // window.c's and groups.c's: how the host names it.
 typedef struct naming {
@@ -41,6 +43,7 @@ typedef struct reckoning {
     list_node node; // among the reviewed, or those to review
     bool outdated;
     bool awaited;             // shown, and neither ready nor failed
+    bool moot;                // of a preview
     uint64_t unclaimed_bytes; // of a hint that is not yet admitted
 } reckoning;
 
@@ -50,59 +53,135 @@ typedef enum knowledge {
     KNOWN_FAILURE,
 } knowledge;
 
+// Why its file is to be looked at again.
+typedef enum doubt {
+    DOUBT_NONE,
+    DOUBT_UNREAD, // a read of it has failed, as one does after it was replaced
+    DOUBT_ANEW,   // nobody named it for a while; until the answer, nothing of it is given out
+} doubt;
+
+// finding.c's: what is known of its file.
+typedef struct finding {
+    probe probe;
+    bool superseded; // the probe began before the last doubt
+    // These two are the worker's, as the probe's header is.
+    bool probed_preview;
+    uint64_t probed_stamp;
+    list_node waiters; // siblings that will take this probe's answer
+    list_node waiting;
+
+    knowledge knowledge;
+    doubt doubt;
+    uint64_t mounts; // with `device`, what this was true under
+    uint32_t device;
+    source *source;
+    uint64_t stamp; // of a file that could change and keep its key
+    uint32_t level; // that it is wanted at
+    texture_forecast forecast;
+    const berth_error *error;
+} finding;
+
 // What it last heard of its texture.
 typedef enum texture_news {
     NEWS_NONE,
+    NEWS_COARSER,
     NEWS_READY,
+    NEWS_FINER,
+    NEWS_UNREAD, // a read has failed, and will be tried again
     NEWS_FAILED,
 } texture_news;
 
-typedef struct picture {
+struct picture {
     prewarmer *owner;
     berth_picture request; // its path points into `key`
     naming naming;
     booking booking;
     reckoning reckoning;
+    finding finding;
 
-    probe probe;
-    knowledge knowledge;
-    uint64_t mounts; // with `device`, what this was true under
-    uint32_t device;
+    // table.c's. A preview is a picture of its own, named wherever its subject is named with one.
+    bool is_preview;
+    picture *preview, *subject;
+    list_node siblings; // a ring without a head
+
+    // picture.c's
     supply supply;
-    uint32_t first_level;
-    texture_forecast forecast;
-    const berth_error *error;
     claim claim;
     texture_news news;
+    claim former; // without mips, the texture of its last size, until its own is there
 
     size_t key_size;
     char key[];
-} picture;
+};
+
+// table.c
 
 // NULL if there is none, or if memory ran out. A new one is freed unless it is then named.
 picture *picture_find(prewarmer *prewarmer, const berth_picture *request, bool create);
+
+// Finds or makes the preview of a picture. NULL if memory ran out.
+picture *picture_find_preview(picture *subject);
 void picture_free(picture *picture);
+
+// The first of a few siblings, newest first, that passes the test; or NULL.
+picture *picture_sibling(const picture *of,
+                         bool (*test)(const picture *sibling, const picture *of));
+
+// finding.c
+
+void finding_init(picture *picture);
+
+// The host has just named it in a new way. A new picture takes what its siblings know, and one that
+// was spare comes into doubt.
+void picture_note_naming(picture *picture);
 
 // Has its header read, unless that is known or under way. Returns whether it is ready to be
 // claimed.
 bool picture_prepare(picture *picture, berth_need need, uint8_t precedence);
 
+// Returns whether its header is no longer being read. That goes on while a sibling waits for it.
+bool picture_stop_preparing(picture *picture);
+
+// These release it and forget its header. A failure is remembered, so the file is not tried again.
+void picture_forget(picture *picture);
+void picture_forget_changed(picture *picture);
+void picture_fail(picture *picture, const berth_error *error);
+void picture_fail_for_memory(picture *picture);
+
+void picture_doubt(picture *picture, doubt doubt);
+
+// Whether it is in doubt, or its header was read before the latest mount or unmount, or for another
+// device.
+bool picture_outdated(const picture *picture);
+
+// Of its texture, in which the level is left to the wish unless the target has no mips.
+berth_image_desc picture_desc(const picture *picture);
+compression picture_compression(const picture *picture);
+
+// picture.c
+
 // Wishes for it as it is named, and claims it if need be. False if that failed the picture.
 bool picture_wish(picture *picture);
+
+// Claims it, and wishes for it if it is shown, beside a sibling of the same file. Until its own
+// texture is there, it holds any other that the sibling is drawn with.
+void picture_succeed(picture *picture, const struct picture *sibling);
+
+// Lets go of that once it is of no more use.
+void picture_review_former(picture *picture);
 void picture_release(picture *picture, const char *reason);
 
-// Both release it and forget its header. A failure is remembered, so the file is not tried again.
-void picture_forget(picture *picture);
-void picture_fail(picture *picture, const berth_error *error);
-
-// Whether its header was read before the latest mount or unmount, or for another device.
-bool picture_outdated(const picture *picture);
 const berth_error *picture_error(const picture *picture);
+berth_picture_status picture_status(const picture *picture);
 berth_picture_state picture_state(const picture *picture);
 
-// At its own level: a scene may hold the same texture at a coarser one.
+// Whether it is a preview whose subject has something better to draw, or has failed.
+bool picture_moot(const picture *picture);
+
+// At its own level: a sibling or a scene may hold the same texture at a coarser one.
 static inline bool picture_ready(const picture *picture) {
-    return picture->claim.resource && picture->claim.resource->rung <= picture->forecast.rung;
+    const resource *texture = picture->claim.resource;
+    return texture && resource_has(texture, picture->finding.forecast.rung);
 }
 
 static inline bool picture_in_demand(const picture *picture) {

@@ -1,6 +1,8 @@
 #include "prewarm/prewarm.h"
 #include "source/files.h"
 
+#include <string.h>
+
 // Work is counted, not timed, so that it can be repeated. One unit is about ten nanoseconds.
 enum {
     REVIEWING_EFFORT = 36000,
@@ -28,6 +30,8 @@ void prewarm_free(prewarmer *prewarmer) {
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         list_splice(&all, lists[i]);
     LIST_FOR_EACH (node, &all)
+        picture_stop_preparing(CONTAINER_OF(node, picture, reckoning.node));
+    LIST_FOR_EACH (node, &all)
         picture_free(CONTAINER_OF(node, picture, reckoning.node));
     groups_free(prewarmer);
     array_free(host, &prewarmer->shown);
@@ -35,6 +39,7 @@ void prewarm_free(prewarmer *prewarmer) {
     array_free(host, &prewarmer->scratch);
     array_free(host, &prewarmer->key);
     map_free(host, &prewarmer->by_key);
+    map_free(host, &prewarmer->rings);
 }
 
 // What is in demand goes first, also so that a picture that goes by two names does not leave before
@@ -51,33 +56,40 @@ void prewarm_outdate(picture *picture) {
 void prewarm_reckon(picture *picture) {
     prewarmer *owner = picture->owner;
     reckoning *counted = &picture->reckoning;
-    bool awaited = picture->naming.shown && !picture_ready(picture) && !picture_error(picture);
-    bool unclaimed =
-        picture->naming.hint && picture->knowledge == KNOWN_HEADER && !picture->claim.resource;
-    uint64_t bytes = unclaimed ? picture->forecast.cost : 0;
+    bool awaited = picture->naming.shown && !picture->is_preview && !picture_ready(picture) &&
+                   !picture_error(picture);
+    bool unclaimed = picture->naming.hint && picture->finding.knowledge == KNOWN_HEADER &&
+                     !picture->claim.resource;
+    uint64_t bytes = unclaimed ? picture->finding.forecast.cost : 0;
     owner->awaited += (size_t)awaited - counted->awaited;
     owner->unclaimed_bytes += bytes - counted->unclaimed_bytes;
     counted->awaited = awaited;
     counted->unclaimed_bytes = bytes;
+    if (picture->preview && picture_moot(picture->preview) != picture->preview->reckoning.moot)
+        prewarm_outdate(picture->preview);
 }
 
 // Headers are read even without an allowance, so that the statistics can say what is wanted.
 static int review(picture *picture) {
     uint32_t hint = picture->naming.hint;
-    bool was_idle = !picture->claim.resource && !probe_running(&picture->probe);
+    bool was_idle = !picture->claim.resource && !probe_running(&picture->finding.probe);
     picture->reckoning.outdated = false;
     list_append(&picture->owner->reviewed, &picture->reckoning.node);
+    picture->reckoning.moot = picture_moot(picture);
+    picture_review_former(picture);
     allowances_rebook(picture);
     berth_need need = picture->naming.shown ? BERTH_NEED_PINNED : BERTH_NEED_NOW;
-    if (picture_in_demand(picture) && picture_prepare(picture, need, TOP_PRECEDENCE))
+    if (picture->reckoning.moot)
+        picture_stop_preparing(picture);
+    else if (picture_in_demand(picture) && picture_prepare(picture, need, TOP_PRECEDENCE))
         picture_wish(picture);
     else if (!picture_in_demand(picture) && hint)
         picture_prepare(picture, hint == 1 ? BERTH_NEED_NOW : BERTH_NEED_SOON, hint_priority(hint));
     prewarm_reckon(picture);
 
-    bool idle = !picture->claim.resource && !probe_running(&picture->probe);
+    bool idle = !picture->claim.resource && !probe_running(&picture->finding.probe);
     bool unused = !picture_in_demand(picture) && !hint && !picture->booking.account;
-    if (unused && probe_cancel(&picture->probe))
+    if (unused && picture_stop_preparing(picture))
         picture_free(picture);
     return REVIEW_EFFORT + (unused || idle != was_idle ? CHANGE_EFFORT : 0);
 }
@@ -100,6 +112,23 @@ static void outdate_all(prewarmer *prewarmer) {
 void prewarm_renew(prewarmer *prewarmer) {
     outdate_all(prewarmer);
     allowances_renew(&prewarmer->allowances);
+}
+
+void prewarm_reload(prewarmer *prewarmer, const char *path) {
+    list_node *lists[] = {&prewarmer->reviewed, &prewarmer->outdated, &prewarmer->urgent};
+    list_node changed;
+    list_init(&changed);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        LIST_FOR_EACH (node, lists[i])
+            if (strcmp(CONTAINER_OF(node, picture, reckoning.node)->request.path, path) == 0)
+                list_append(&changed, node);
+    for (list_node *node; (node = list_pop(&changed));) {
+        picture *picture = CONTAINER_OF(node, struct picture, reckoning.node);
+        picture->reckoning.outdated = false;
+        prewarm_outdate(picture);
+        picture_forget_changed(picture);
+    }
+    groups_outdate(&prewarmer->groups, true);
 }
 
 void prewarm_update(prewarmer *prewarmer, berth_allowance allowance) {

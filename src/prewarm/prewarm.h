@@ -50,9 +50,10 @@ typedef struct groups {
 struct prewarmer {
     engine *engine;
     berth_files *files;
-    map by_key;
+    map by_key, rings;
     ARRAY(char) key;
     picture_list shown, window, scratch;
+    bool hints_previews;
     groups groups;
     allowances allowances;
 
@@ -75,6 +76,9 @@ void prewarm_reckon(picture *picture);
 
 void prewarm_update(prewarmer *prewarmer, berth_allowance allowance);
 bool prewarm_settled(const prewarmer *prewarmer);
+
+// Forgets every picture of this path.
+void prewarm_reload(prewarmer *prewarmer, const char *path);
 
 // After device loss: costs are taken anew, and pictures that were shed may come back.
 void prewarm_renew(prewarmer *prewarmer);

@@ -3,13 +3,26 @@
 
 #include <string.h>
 
-// Into the scratch list.
+// A crop is drawn over its whole picture, which is its preview.
+static bool wants_preview(const berth_picture *request) {
+    const berth_crop *crop = &request->crop;
+    return request->preview && !(crop->x | crop->y | crop->width | crop->height);
+}
+
+// Into the scratch list, each followed by its preview.
 static bool look_up(prewarmer *prewarmer, const berth_picture *requests, size_t count) {
     picture_list *list = &prewarmer->scratch;
+    size_t places = count;
+    for (size_t i = 0; i < count; i++)
+        places += wants_preview(&requests[i]);
     list->count = 0;
-    bool found = array_reserve(prewarmer->engine->host, list, count);
-    for (size_t i = 0; found && i < count; i++)
-        found = (list->items[list->count++] = picture_find(prewarmer, &requests[i], true)) != NULL;
+    bool found = array_reserve(prewarmer->engine->host, list, places);
+    for (size_t i = 0; found && i < count; i++) {
+        picture *picture = list->items[list->count++] = picture_find(prewarmer, &requests[i], true);
+        if (picture && wants_preview(&requests[i]))
+            picture = list->items[list->count++] = picture_find_preview(picture);
+        found = picture != NULL;
+    }
     return found;
 }
 
@@ -28,10 +41,12 @@ static bool exchange(prewarmer *prewarmer, picture_list *list) {
 #define NEWLY_PLACED (UINT32_C(1) << 31)
 
 bool prewarm_hint(prewarmer *prewarmer, const berth_picture *requests, size_t count) {
-    if (count >= NEWLY_PLACED || !look_up(prewarmer, requests, count))
+    if (count >= NEWLY_PLACED / 2 || !look_up(prewarmer, requests, count))
         return false;
     if (!exchange(prewarmer, &prewarmer->window))
         return true;
+    prewarmer->hints_previews = prewarmer->window.count > count;
+    count = prewarmer->window.count;
     // A repeated picture has its first place.
     for (uint32_t place = 1; place <= count; place++) {
         picture *picture = prewarmer->window.items[place - 1];
@@ -41,6 +56,8 @@ bool prewarm_hint(prewarmer *prewarmer, const berth_picture *requests, size_t co
         if (!before || hint_priority(before) != hint_priority(place))
             prewarm_outdate(picture);
         picture->naming.hint = place | NEWLY_PLACED;
+        if (!before)
+            picture_note_naming(picture);
     }
     // Backwards, so that the soonest of those that leave is the last to be evicted.
     for (size_t i = prewarmer->scratch.count; i--;) {
@@ -61,9 +78,13 @@ bool prewarm_show(prewarmer *prewarmer, const berth_picture *requests, size_t co
         return false;
     if (!exchange(prewarmer, &prewarmer->shown))
         return true;
-    for (size_t i = 0; i < count; i++)
-        if (!prewarmer->shown.items[i]->naming.shown++)
-            prewarm_outdate(prewarmer->shown.items[i]);
+    for (size_t i = 0; i < prewarmer->shown.count; i++) {
+        picture *picture = prewarmer->shown.items[i];
+        if (picture->naming.shown++)
+            continue;
+        prewarm_outdate(picture);
+        picture_note_naming(picture);
+    }
     for (size_t i = 0; i < prewarmer->scratch.count; i++)
         if (!--prewarmer->scratch.items[i]->naming.shown)
             prewarm_outdate(prewarmer->scratch.items[i]);
@@ -73,19 +94,5 @@ bool prewarm_show(prewarmer *prewarmer, const berth_picture *requests, size_t co
 
 berth_picture_status prewarm_query(prewarmer *prewarmer, const berth_picture *request) {
     const picture *picture = picture_find(prewarmer, request, false);
-    berth_picture_status status = {picture ? picture_state(picture) : BERTH_PICTURE_UNKNOWN};
-    if (status.state == BERTH_PICTURE_UNKNOWN)
-        return status;
-    if (status.state == BERTH_PICTURE_FAILED)
-        status.error = picture_error(picture);
-    if (picture->knowledge == KNOWN_HEADER) {
-        status.shape = picture->forecast.shape;
-        status.reduced = picture->forecast.rung > 0;
-        status.peak_bytes = picture->forecast.peak;
-    }
-    if (status.state == BERTH_PICTURE_READY) {
-        status.slot = picture->claim.resource->slot;
-        status.shape = texture_shape(picture->claim.resource, picture->claim.resource->rung);
-    }
-    return status;
+    return picture ? picture_status(picture) : (berth_picture_status){BERTH_PICTURE_UNKNOWN};
 }

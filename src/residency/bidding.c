@@ -56,6 +56,9 @@ static uint32_t stop_below(const resource *resource, uint32_t rung) {
 
 // What a claim asks for as things stand.
 static wish in_effect(const engine *engine, const resource *resource, wish wish) {
+    // Alone, it is stale instead, so that the longest unwanted leaves first.
+    if (!wish.tier && wish.fitted && resource->claims.next != resource->claims.previous)
+        wish.tier = TIER_KEPT;
     if (!wish.tier || engine->thrift.tiers >> wish.tier & 1 ||
         (wish.tier == TIER_KEPT && !resource_resident(resource)))
         return (struct wish){0};
@@ -67,7 +70,7 @@ static wish in_effect(const engine *engine, const resource *resource, wish wish)
     wish.finest = (uint8_t)MIN(finest, wish.floor);
     if (resource->desc.recipe->temper)
         wish = resource->desc.recipe->temper(resource, wish);
-    if (wish.tier == TIER_PINNED) // never replaced by less, so never away
+    if (wish.tier == TIER_PINNED && resource->failure) // it cannot be fitted, so all of it counts
         wish.floor = wish.finest = MIN(wish.finest, resource->rung);
     if (wish.tier == TIER_KEPT || resource_given_up(resource)) {
         wish.finest = MAX(wish.finest, resource->rung);
@@ -94,6 +97,7 @@ static uint32_t make_offers(const engine *engine, resource *resource, offer *off
     bid *bid = &resource->bid;
     uint32_t finest = NO_RUNG, floor = 0, count = 0;
     bool lent = false;
+    uint32_t exact_end = 0; // a fitted wish allows no lossy rung before this
     bid->stops = bid->precedence = 0;
     LIST_FOR_EACH (node, &resource->claims) {
         wish wish = in_effect(engine, resource, CONTAINER_OF(node, claim, node)->wish);
@@ -102,12 +106,15 @@ static uint32_t make_offers(const engine *engine, resource *resource, offer *off
             floor = MAX(floor, wish.floor);
             lent = wish.floor_is_lent;
             bid->precedence = MAX(bid->precedence, wish.precedence);
+            exact_end = MAX(exact_end, wish.fitted ? wish.finest + 1U : 0);
         }
     }
+    bid->fitted = exact_end > 0;
     uint8_t rungs[MOST_RUNGS];
     uint64_t below = 0;
     for (uint32_t rung = floor + !lent; rung-- > finest;) {
-        if (rung != floor && rung != finest && passed_over(resource, rung))
+        if (rung != floor && (rung < exact_end ? rung_is_lossy(resource, rung)
+                                               : rung != finest && passed_over(resource, rung)))
             continue;
         bid->stops |= UINT64_C(1) << rung;
         rungs[count] = (uint8_t)rung;

@@ -294,6 +294,9 @@ berth_stats engine_stats(const engine *engine) {
         stats.jobs++;
         if (load->need == BERTH_NEED_PINNED)
             stats.pinned_bytes += load->charge.cost;
+        // A pin stays beside the rung that replaces it, even over the budget.
+        if (load->resource->slot && bid_tier(load->resource) == TIER_PINNED)
+            stats.pinned_bytes += commands_slot(&engine->commands, load->resource->slot)->cost;
     }
     return stats;
 }

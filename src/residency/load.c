@@ -181,8 +181,9 @@ void load_steer(load *load, uint32_t before) {
     else if (resource->rung < load->rung && granted <= resource->rung &&
              (granted != before || bid_tier(resource) == TIER_PINNED))
         load_abandon(load, "it need not shrink after all");
-    else if (granted != before && granted != load->rung && load->stage == LOAD_WORKING &&
-             !workers_started(engine->workers, &load->production.job))
+    else if ((resource->bid.fitted && resource->rung == granted) ||
+             (granted != before && granted != load->rung && load->stage == LOAD_WORKING &&
+              !workers_started(engine->workers, &load->production.job)))
         load_abandon(load, "another level is wanted");
     if (load->fate != FATE_GOOD)
         return;

@@ -9,6 +9,8 @@ static void look(task *task) {
     probe->mounts = files_generation(probe->files);
     source *found = files_find(probe->files, probe->path, &error);
     if (found && image_probe(found, &probe->header, &error)) {
+        if (probe->examine)
+            probe->examine(probe, found);
         probe->found = found;
         return;
     }

@@ -7,7 +7,7 @@
 
 #include <berth/files.h>
 
-// Zero it and set the first four fields.
+// Zero it and set the first four or five fields.
 typedef struct probe {
     engine *engine;
     berth_files *files;
@@ -15,6 +15,8 @@ typedef struct probe {
     // On the frame thread. `found` is its to release. Without it there is `error`, or else the
     // probe was cancelled. It may free the probe.
     void (*done)(struct probe *probe, source *found, const berth_error *error);
+    // Optional, on the worker, once the header is read. It may change that.
+    void (*examine)(struct probe *probe, source *found);
 
     image_header header; // of what was found
     uint64_t mounts;     // the generation that it looked under

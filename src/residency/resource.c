@@ -156,6 +156,8 @@ static bool may_load(const resource *resource) {
 // What is merely kept stays as it is.
 bool resource_lacks_grant(const resource *resource) {
     uint32_t granted = resource->bid.granted;
+    if (resource->bid.fitted && bid_tier(resource) > TIER_KEPT && granted != NO_RUNG)
+        return resource->rung != granted;
     return bid_tier(resource) > TIER_KEPT ? !resource_has(resource, granted)
                                           : granted < resource->rung;
 }
@@ -314,12 +316,14 @@ void claim_wish(engine *engine, claim *claim, wish wish) {
     struct wish before = claim->wish;
     bool other_thing = before.tier != wish.tier || before.finest != wish.finest;
     if (!other_thing && before.priority == wish.priority && before.floor == wish.floor &&
-        before.precedence == wish.precedence && before.weight == wish.weight)
+        before.precedence == wish.precedence && before.fitted == wish.fitted &&
+        before.weight == wish.weight)
         return;
     claim->wish = wish;
-    // What is pinned as it stands must not be replaced by a shrink that is already under way.
+    // What is pinned as it stands must not be replaced by a lesser rung that is already under way.
     load *load = claim->resource->load;
-    if (wish.tier == TIER_PINNED && load && load->rung > wish.finest &&
+    if (wish.tier == TIER_PINNED && load &&
+        (load->rung > wish.finest || rung_is_lossy(claim->resource, load->rung)) &&
         resource_has(claim->resource, wish.finest))
         load_abandon(load, "another level is wanted");
     bid_follow_wish(engine, claim->resource, before, wish);
@@ -335,7 +339,7 @@ void claim_drop(engine *engine, claim *claim, const char *reason) {
     if (list_empty(&resource->claims)) {
         bid_withdraw(engine, resource);
         resource_evict(engine, resource, reason);
-    } else if (claim->wish.tier) {
+    } else if (claim->wish.tier || claim->wish.fitted) {
         bid_outdate(engine, resource);
     }
     claim->resource = NULL;

@@ -18,7 +18,8 @@ enum {
     NO_RUNG = UINT8_MAX
 };
 
-// Among the jobs of one need, those of a higher precedence are worked on first.
+// Among the jobs of one need, those of a higher precedence are worked on first. The top one,
+// if pinned, also overtakes started jobs, and the newest of those goes first.
 enum {
     USUAL_PRECEDENCE = 128,
     TOP_PRECEDENCE = UINT8_MAX
@@ -30,6 +31,9 @@ typedef struct wish {
     uint8_t floor, finest;  // the coarsest rung that is of use, and the finest
     uint8_t precedence;
     bool floor_is_lent; // another resource holds it, so only the rungs above are bid for
+    // Its one rung is exact, and so is any finer one that others get. The resource then keeps no
+    // more than it is granted. Without a tier, this keeps the rung while there is room.
+    bool fitted;
     // Ranks the rungs above the floor: the pixels that one unit of the recipe's error spans on
     // screen, times the area covered.
     float weight;
@@ -120,6 +124,7 @@ typedef struct bid {
     uint8_t granted; // a rung
     uint8_t precedence;
     uint8_t displacement;
+    bool fitted;           // a wish is
     uint32_t costs_device; // the device that `costs` hold for
     uint64_t wanted_bytes, short_bytes, standing_in_bytes;
 } bid;

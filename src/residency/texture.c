@@ -17,6 +17,8 @@ static const float LEAST_LOSS = 1 / 16.0F, MOST_LOSS = 15 / 16.0F, WORST_BLOCK_E
 // The settings that keep two textures of one image apart. The image's identity follows them.
 typedef struct key_settings {
     uint32_t usage, first_level, premultiply, orient, compress, file_colors, in_gamma;
+    uint32_t keep_depth, keep_grey, preview;
+    berth_crop crop;
     float alpha_cutoff;
 } key_settings;
 
@@ -31,7 +33,7 @@ typedef struct texture {
     bool delicate;
     uint8_t block_errors[MOST_LEVELS]; // as measured, in whole codes; 0 until then
     uint32_t finest_rung;
-    uint32_t key_size;
+    uint32_t key_size; // 0 once it is disowned
     const char *key;
 } texture;
 
@@ -45,6 +47,10 @@ static berth_image_desc desc_at(const texture *texture, uint32_t rung) {
     if (texture->compress == BERTH_COMPRESS_ALWAYS || rung_is_lossy(&texture->resource, rung))
         desc.format = image_block_format(&texture->header, &desc);
     return desc;
+}
+
+const image_header *texture_header(const resource *resource) {
+    return &texture_of(resource)->header;
 }
 
 berth_shape texture_shape(const resource *resource, uint32_t rung) {
@@ -101,10 +107,17 @@ static map *table_of(engine *engine, const char *key, size_t size) {
     return &engine->textures[hash_bytes(key, size) >> 32 & (TEXTURE_TABLES - 1)];
 }
 
+void texture_disown(engine *engine, resource *resource) {
+    texture *texture = CONTAINER_OF(resource, struct texture, resource);
+    if (texture->key_size)
+        map_remove(engine->host, table_of(engine, texture->key, texture->key_size), texture->key,
+                   texture->key_size);
+    texture->key_size = 0;
+}
+
 static void release_texture(engine *engine, resource *resource) {
     const texture *texture = texture_of(resource);
-    map_remove(engine->host, table_of(engine, texture->key, texture->key_size), texture->key,
-               texture->key_size);
+    texture_disown(engine, resource);
     source_release(texture->source);
     mem_free(engine->host, texture);
 }
@@ -155,13 +168,7 @@ static const recipe texture_recipe = {describe_texture,
 static berth_image_desc plain_desc(const engine *engine, const image_header *header,
                                    berth_image_desc desc) {
     desc.target = engine->desc.gpu.target;
-    desc.premultiply &= usage_has_opacity(desc.usage);
-    desc.file_colors = !image_converts(header, &desc);
-    desc.in_gamma &= desc.premultiply;
-    desc.orient &= header->orientation > 1;
-    desc.alpha_cutoff = desc.usage == BERTH_USAGE_CUTOUT ? desc.alpha_cutoff : 0;
-    desc.first_level = MIN(desc.first_level, image_start_levels(header, &desc) - 1);
-    return desc;
+    return image_plain_desc(header, desc);
 }
 
 // All but its place in memory. One that cannot be compressed is the same whatever is asked.
@@ -189,19 +196,21 @@ static void plan_texture(const engine *engine, source *source, const image_heade
     resource_init(&made->resource, ladder);
 }
 
-// Finds the first rung whose peak, with or without its bytes on the GPU, is within the limit.
-static bool foresee(const engine *engine, const texture *texture, bool with_cost,
+// Finds the first rung from `level` on whose peak, with or without its bytes on the GPU, is within
+// the limit.
+static bool foresee(const engine *engine, const texture *texture, uint32_t level, bool with_cost,
                     texture_forecast *forecast, berth_error *error) {
     if (!image_deliverable(&texture->header, &texture->desc, error))
         return false;
     uint64_t limit = engine->desc.preparation_limit;
     *forecast = (texture_forecast){0};
-    for (uint32_t rung = 0; rung < texture->resource.desc.rungs; rung++) {
+    uint32_t first = texture_rung_at(&texture->resource, level);
+    for (uint32_t rung = first; rung < texture->resource.desc.rungs; rung++) {
         if (rung_is_lossy(&texture->resource, rung))
             continue;
         estimate estimate = estimate_load(engine, &texture->resource, rung);
         uint64_t cost = with_cost ? measure_cost(engine, &estimate.desc) : 0;
-        *forecast = (texture_forecast){rung, estimate.desc.shape, cost,
+        *forecast = (texture_forecast){rung, rung > first, estimate.desc.shape, cost,
                                        estimate_peak(engine, &estimate, cost)};
         if (forecast->peak <= limit)
             return true;
@@ -212,20 +221,21 @@ static bool foresee(const engine *engine, const texture *texture, bool with_cost
 }
 
 bool texture_foresee(const engine *engine, source *source, const image_header *header,
-                     berth_image_desc desc, compression compression, texture_forecast *forecast,
-                     berth_error *error) {
+                     berth_image_desc desc, compression compression, uint32_t level,
+                     texture_forecast *forecast, berth_error *error) {
     texture texture;
     plan_texture(engine, source, header, desc, compression, &texture);
-    return foresee(engine, &texture, true, forecast, error);
+    return foresee(engine, &texture, level, true, forecast, error);
 }
 
 // One block, with its key written.
 static texture *allocate_texture(const engine *engine, const char *identity, const texture *plan) {
     const berth_image_desc *desc = &plan->desc;
     resource_desc ladder = plan->resource.desc;
-    key_settings settings = {desc->usage,    desc->first_level, desc->premultiply,
-                             desc->orient,   plan->compress,    desc->file_colors,
-                             desc->in_gamma, desc->alpha_cutoff};
+    key_settings settings = {desc->usage,          desc->first_level, desc->premultiply,
+                             desc->orient,         plan->compress,    desc->file_colors,
+                             desc->in_gamma,       desc->keep_depth,  desc->keep_grey,
+                             plan->header.preview, desc->crop,        desc->alpha_cutoff};
     size_t key_size = sizeof settings + strlen(identity);
     texture *made = mem_alloc(
         engine->host, sizeof *made + ladder.rungs * (sizeof(step) + sizeof(uint64_t)) + key_size);
@@ -262,7 +272,7 @@ resource *texture_find(engine *engine, const char *identity, supply *supply,
         source_retain(made->source);
         texture_forecast forecast;
         berth_error error;
-        if (!foresee(engine, made, false, &forecast, &error))
+        if (!foresee(engine, made, 0, false, &forecast, &error))
             resource_fail(engine, &made->resource, &error);
         else if ((made->finest_rung = forecast.rung))
             log_line(engine->host, BERTH_LOG_WARNING,

@@ -27,6 +27,10 @@ resource *texture_find(engine *engine, const char *identity, supply *supply,
 // Before the user's claim is dropped.
 void texture_withdraw(resource *resource, supply *supply);
 
+// Its image has changed and kept its identity. Those who have it keep it, and nobody else gets it.
+void texture_disown(engine *engine, resource *resource);
+
+const image_header *texture_header(const resource *resource);
 berth_shape texture_shape(const resource *resource, uint32_t rung);
 
 // The finest rung that can be decoded within the preparation limit.
@@ -37,15 +41,16 @@ uint32_t texture_finest_rung(const resource *resource);
 uint32_t texture_rung_at(const resource *resource, uint32_t level);
 uint32_t texture_rung_within(const resource *resource, uint32_t side);
 
-// What a picture would get, without making a texture: the finest rung whose whole peak, with its
-// bytes on the GPU, is within the preparation limit.
+// What a picture would get, without making a texture: the finest rung from `level` on whose whole
+// peak, with its bytes on the GPU, is within the preparation limit.
 typedef struct texture_forecast {
     uint32_t rung;
+    bool reduced; // it is of a later level
     berth_shape shape;
     uint64_t cost, peak;
 } texture_forecast;
 
 // Errors give the cause alone.
 bool texture_foresee(const engine *engine, source *source, const image_header *header,
-                     berth_image_desc desc, compression compression, texture_forecast *forecast,
-                     berth_error *error);
+                     berth_image_desc desc, compression compression, uint32_t level,
+                     texture_forecast *forecast, berth_error *error);

@@ -16,7 +16,7 @@ struct workers {
     os_condition work, news;
     ARRAY(job *) queue; // a binary heap, with room for every live job
     size_t live_jobs;
-    uint64_t submitted;
+    uint64_t submitted, updates;
     uint64_t alarm_ns; // when an idle thread is to announce, unless it is 0
     staging staging;
     list_node parcels, ended;
@@ -27,15 +27,24 @@ struct workers {
     os_thread threads[];
 };
 
+// These fill an empty place on screen. When more come than can be done, the oldest are about to
+// be scrolled away, and a queue would finish each just too late.
+static bool is_hasty(const job *job) {
+    return job->urgency.need == BERTH_NEED_PINNED && job->urgency.precedence == UINT8_MAX;
+}
+
 // A started job finishes before others of its need begin, so that few hold scratch at once.
 static uint32_t order_of(const job *job) {
-    return (uint32_t)job->cancelled << 23 | (uint32_t)job->urgency.need << 21 |
-           (uint32_t)job->started << 20 | (uint32_t)job->urgency.precedence << 12 |
-           job->urgency.rank;
+    return (uint32_t)job->cancelled << 24 | (uint32_t)job->urgency.need << 22 |
+           (uint32_t)is_hasty(job) << 21 | (uint32_t)job->started << 20 |
+           (uint32_t)job->urgency.precedence << 12 | job->urgency.rank;
 }
 
 static bool goes_before(const job *a, const job *b) {
-    return order_of(a) != order_of(b) ? order_of(a) > order_of(b) : a->sequence < b->sequence;
+    if (order_of(a) != order_of(b))
+        return order_of(a) > order_of(b);
+    return is_hasty(a) && a->update != b->update ? a->update > b->update
+                                                 : a->sequence < b->sequence;
 }
 
 // Puts `moved` at `place` in the heap, and then where it belongs.
@@ -284,6 +293,7 @@ bool workers_submit(workers *workers, job *job, urgency urgency) {
     if (room) {
         job->urgency = urgency;
         job->sequence = workers->submitted++;
+        job->update = workers->updates;
         workers->live_jobs++;
         enqueue(workers, job);
     }
@@ -360,6 +370,7 @@ void workers_collect(workers *workers, list_node *parcels, list_node *ended) {
     list_splice(parcels, &workers->parcels);
     list_splice(ended, &workers->ended);
     workers->announced = false;
+    workers->updates++;
     os_mutex_unlock(&workers->lock);
 }
 

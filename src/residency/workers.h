@@ -22,7 +22,8 @@ typedef struct parcel {
     berth_region regions[];
 } parcel;
 
-// The order of work, by each field in turn; a job that has started comes between the first two.
+// The order of work, by each field in turn; a job that has started comes between the first two,
+// but after one that is pinned with the top precedence.
 typedef struct urgency {
     berth_need need;
     uint8_t precedence;
@@ -44,8 +45,8 @@ typedef struct job {
 
     // The workers' own.
     list_node node;
-    uint64_t sequence;
-    size_t place; // in the queue, from 1; 0 while it runs and once it has ended
+    uint64_t sequence, update; // in which it was submitted
+    size_t place;              // in the queue, from 1; 0 while it runs and once it has ended
     urgency urgency;
     bool started;
     cancel_flag cancelled; // a long step may watch it

@@ -4,6 +4,7 @@
 #include "context/audit.h"
 #include "context/context.h"
 #include "support/glb.h"
+#include "support/pictures.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@
 
 enum {
     HANDLES = 5,
-    PICTURES = 12,
+    PICTURES = 14,
     STEPS_PER_SEED = 1000
 };
 
@@ -74,7 +75,7 @@ static void add_grids(rig *rig, bool large) {
 static void add_files(simulation *sim) {
     rig *rig = sim->rig;
     const uint32_t sides[] = {128, 33, 96, 8, 64, 150};
-    for (uint32_t i = 0; i < PICTURES; i++) {
+    for (uint32_t i = 0; i < PICTURES - 2; i++) {
         char name[16];
         snprintf(name, sizeof name, "t%u.png", i % 8);
         rig_file *file = i < 8 ? rig_add_png(rig, name, sides[i % 6], sides[(i + i / 6) % 6])
@@ -83,6 +84,15 @@ static void add_files(simulation *sim) {
     }
     rig->files[5].bytes[rig->files[5].size - 20] ^= 1;
     sim->pictures[7].path = "absent.png";
+    static encoded photo;
+    if (!photo.bytes) {
+        uint8_t *texels = texels_flat(1024, 1024, 0);
+        photo = jpeg_from_texels(texels, 1024, 1024, (jpeg_recipe){JPEG_GREY});
+        free(texels);
+    }
+    const char *name = rig_add_file(rig, "photo.jpg", photo.bytes, photo.size)->name;
+    sim->pictures[PICTURES - 1] = (berth_picture){name, 64};
+    sim->pictures[PICTURES - 2] = (berth_picture){name, 20};
     rig_add_town(rig, "small.glb", (town){2, .textures = 3}, 0);
     rig_add_town(rig, "shared.glb", (town){5, .meshes = 11, .textures = 9, .shared_uvs = true}, 0);
     rig_add_town(rig, "large.glb", (town){8, .vertices = 300, .textures = 5, .uv_span = 0.3F}, 0);
@@ -181,6 +191,8 @@ static size_t pick_pictures(simulation *sim, berth_picture *pictures, size_t mos
     size_t count = pick(sim, most + 1);
     for (size_t i = 0; i < count; i++)
         pictures[i] = sim->pictures[pick(sim, PICTURES)];
+    for (size_t i = 0; i < count; i++)
+        pictures[i].preview = !pick(sim, 2);
     return count;
 }
 
@@ -193,6 +205,28 @@ static void change_shown(simulation *sim) {
     sim->shown_count = pick(sim, 2) ? pick_pictures(sim, sim->shown, 3) : 0;
     if (!berth_show_pictures(sim->rig->context, sim->shown, sim->shown_count))
         sim->shown_count = 0;
+    sim->shown_slots[0] = sim->shown_slots[1] = sim->shown_slots[2] = 0;
+}
+
+// What could be drawn before can be drawn after, unless memory runs out.
+static void resize_shown(simulation *sim) {
+    berth_context *context = sim->rig->context;
+    bool had[COUNT_OF(sim->shown)] = {0};
+    for (size_t i = 0; i < sim->shown_count; i++) {
+        had[i] = sim->shown_slots[i] && !sim->rig->watched.refuse;
+        sim->shown[i].display_width = 1 + pick(sim, 130);
+        sim->shown_slots[i] = 0;
+    }
+    if (!berth_show_pictures(context, sim->shown, sim->shown_count))
+        sim->shown_count = 0;
+    for (size_t i = 0; i < sim->shown_count; i++) {
+        berth_picture_status status = berth_picture_query(context, &sim->shown[i]);
+        require(!had[i] || status.slot || status.preview);
+    }
+}
+
+static void reload_pictures(simulation *sim) {
+    berth_reload_pictures(sim->rig->context, sim->pictures[pick(sim, PICTURES)].path);
     sim->shown_slots[0] = sim->shown_slots[1] = sim->shown_slots[2] = 0;
 }
 
@@ -224,7 +258,7 @@ static void change_texture(simulation *sim) {
     if (!pick(sim, 3)) {
         berth_texture_close(context, *texture);
         sim->closed_texture = *texture;
-        *texture = berth_texture_open(context, sim->pictures[pick(sim, PICTURES)].path, NULL);
+        *texture = berth_texture_open(context, sim->pictures[pick(sim, PICTURES - 2)].path, NULL);
     }
     berth_texture_want(context, *texture, (float)(pick(sim, 3) * pick(sim, 100)));
 }
@@ -292,6 +326,8 @@ static void check(simulation *sim) {
         require(status.slot || !sim->shown_slots[i]);
         if ((sim->shown_slots[i] = status.slot))
             rig_drawable(rig, status.slot);
+        if (status.preview)
+            rig_drawable(rig, status.preview);
     }
     berth_stats stats = rig_stats(rig);
     require(stats.warm_bytes <= stats.allowance.resident_bytes);
@@ -381,7 +417,7 @@ static const struct {
     {change_shown, 6},  {change_opaque, 6}, {use_stale_handles, 4}, {change_host, 6},
     {change_budget, 4}, {change_group, 3},  {place_scene, 4},       {go_quiet, 3},
     {remount, 1},       {lose_device, 1},   {change_texture, 6},    {request_data, 3},
-    {edit_node, 12},    {reload, 5},
+    {edit_node, 12},    {reload, 5},        {resize_shown, 10},     {reload_pictures, 1},
 };
 
 // The weights leave some steps without an action.

@@ -169,7 +169,7 @@ static void a_large_hint_is_deferred_and_not_read_again(void **state) {
     for (int i = 0; i < 20; i++) {
         rig_sample(show.rig, 2048, 400, 450);
         hint(&show, 0, 2 + (size_t)i % 2);
-        rig_frame(show.rig);
+        rig_frames(show.rig, 2);
         require(berth_settled(show.rig->context));
     }
     assert_int_equal(large->opens, opens);
@@ -215,16 +215,18 @@ static void eviction_takes_pictures_outside_the_window_then_the_least_recent(voi
 
 static void the_cache_of_tiny_pictures_is_bounded_by_the_allowance(void **state) {
     (void)state;
-    show show = start(allowing(3), 1, 1);
+    show show = start(allowing(3), 0, 1);
     easy_sample(&show);
-    for (uint32_t width = 1; width <= 1542; width++) {
-        show.pictures[0].display_width = width;
+    for (int i = 1; i <= 1542; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%d.png", i);
+        show.pictures[0].path = rig_add_png(show.rig, name, 1, 1)->name;
         display(&show, 0, 1);
         rig_settle(show.rig);
     }
     assert_int_equal(rig_stats(show.rig).warm_bytes, 1536 * 4);
-    show.pictures[0].display_width = 5;
-    show.pictures[1] = (berth_picture){show.pictures[0].path, 6};
+    show.pictures[0].path = "5.png";
+    show.pictures[1].path = "6.png";
     assert_states(&show, ".R");
     rig_destroy(show.rig);
 }
@@ -403,16 +405,14 @@ static void pictures_are_decoded_to_their_display_size(void **state) {
     rig_add_png(show.rig, "a.png", 800, 400);
     const uint32_t boxes[][3] = {{0, 0, 800},  {400, 400, 400}, {401, 400, 800}, {900, 100, 200},
                                  {0, 51, 200}, {100, 0, 100},   {1, 1, 1},       {9000, 9000, 800}};
-    for (size_t i = 0; i < COUNT_OF(boxes); i++)
-        show.pictures[i] = (berth_picture){"a.png", boxes[i][0], boxes[i][1]};
-    display(&show, 0, COUNT_OF(boxes));
-    rig_settle(show.rig);
     for (int i = 0; i < (int)COUNT_OF(boxes); i++) {
+        show.pictures[i] = (berth_picture){"a.png", boxes[i][0], boxes[i][1]};
+        display(&show, i, 1);
+        rig_settle(show.rig);
         assert_int_equal(rig_drawable(show.rig, query(&show, i).slot)->desc.shape.width,
                          boxes[i][2]);
         require(!query(&show, i).reduced);
     }
-    assert_int_equal(rig_stats(show.rig).loads, 5);
     rig_destroy(show.rig);
 }
 
@@ -432,7 +432,7 @@ static void a_bad_hint_fails_alone_and_once(void **state) {
     size_t calls = show.rig->file_calls;
     for (int i = 0; i < 10; i++) {
         easy_sample(&show);
-        hint(&show, 0, 3 + (size_t)i % 2);
+        hint(&show, i % 3 ? 0 : 1, i % 3 ? 4 : 3);
         display(&show, i % 3, 1);
         rig_settle(show.rig);
     }
