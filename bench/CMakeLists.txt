@@ -22,6 +22,7 @@ add_subdirectory(blocks)
 add_subdirectory(context)
 berth_bench(image image/main.c image/peers.c image/stb_image.c MODULES libjpeg libpng libwebp spng)
 target_include_directories(bench_image SYSTEM PRIVATE ${BERTH_STB_INCLUDE_DIR})
+berth_bench(gallery gallery/main.c)
 berth_bench(basis basis/main.c)
 berth_bench(gltf gltf/main.c gltf/tinygltf.cc MODULES tinygltf yajl)
 # Debian's Draco exports a copy of tinygltf with another layout, so the real one must come first.

@@ -110,11 +110,11 @@ def two_threads() -> None:
     row("Many images on two threads, against one", many["one"] / many["two"], 1.85)
 
 
-def vips_thumbnail_ms(path: pathlib.Path) -> float:
+def vips_thumbnail_ms(path: pathlib.Path, side: int = 512, linear: bool = True) -> float:
     def once() -> float:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        output("vips", "thumbnail", path, DATA / "thumbnail.v", 512, "--linear", "--size", "down",
-               VIPS_CONCURRENCY="1")
+        output("vips", "thumbnail", path, DATA / "thumbnail.v", side, "--size", "down",
+               *["--linear"] * linear, VIPS_CONCURRENCY="1", VIPS_WARNING="0")
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return 1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
 
@@ -132,6 +132,23 @@ def thumbnails() -> None:
         row(f"{work}, scratch", times["scratch_bytes"] / MIB, 2, " MiB", at_most=True)
 
 
+def thumbnail_formats() -> None:
+    starting = vips_thumbnail_ms(PICTURES / "icon-png" / "photo.png")
+    for name, file, options in [("Progressive JPEG", "jpg", "Q=90,interlace"),
+                                ("WebP", "webp", "Q=85,effort=1"),
+                                ("AVIF", "avif", "Q=60,effort=0,bitdepth=8"),
+                                ("HEIC", "heic", "Q=50,bitdepth=8"), ("GIF", "gif", "effort=1")]:
+        path = PICTURES / "4k" / f"converted.{file}"
+        if not path.exists():
+            output("vips", "copy", PICTURES / "4k" / "photo.png", f"{path}[{options},strip]")
+        berth = measure("decode", 480, path)["berth"]
+        linear = vips_thumbnail_ms(path, 480) - starting
+        plain = vips_thumbnail_ms(path, 480, linear=False) - starting
+        note(f"{path.name}: berth {berth:.0f}, libvips {linear:.0f}, not linear {plain:.0f} ms")
+        row(f"480-pixel level of a 4K {name}, against libvips's linear thumbnail",
+            linear / berth, 2)
+
+
 def cooked() -> None:
     path, cooked_path = PICTURES / "4k" / "photo.png", DATA / "cooked.ktx2"
     output(os.environ["BERTH_TOOL"], "cook", path, "-o", cooked_path)
@@ -145,7 +162,7 @@ def main() -> None:
         raise SystemExit("  this benchmark needs npm, for Rust's png")
     output("sh", HERE / "support" / "pictures.sh")
     for part in [dense_png, light_png, unusual_png, jpeg, color, webp, two_threads, thumbnails,
-                 cooked]:
+                 thumbnail_formats, cooked]:
         if re.search(os.environ.get("BERTH_KINDS", ""), part.__name__):
             part()
 

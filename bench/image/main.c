@@ -1,6 +1,6 @@
 // Times pictures for image.py, and prints a JSON object of milliseconds.
 //
-//   bench_image decode MAX_SIDE FILE   the chain and each peer's decode, in this thread's CPU time
+//   bench_image decode MAX_SIDE FILE   the chain and each peer's decode, in CPU time
 //   bench_image show FILE...           through a context, by the wall clock, on one and two threads
 #include "image/peers.h"
 #include "support/bench.h"
@@ -86,7 +86,8 @@ static void time_decoding(const char *path, uint32_t max_side) {
         contenders[count] = (contender){run_decoding, &jobs[count]};
         count++;
     }
-    bench_race(contenders, count, ROUNDS, bench_thread_ms);
+    // libheif decodes on a thread of its own.
+    bench_race(contenders, count, ROUNDS, bench_process_ms);
     printf("{\"scratch_bytes\": %llu", (unsigned long long)info.scratch_bytes);
     for (size_t i = 0; i < count; i++)
         printf(", \"%s\": %g",
