@@ -8,8 +8,8 @@
 #include "image/picture.h"
 #include "image/stored/cooked.h"
 #include "image/stored/stored.h"
-#include "source/sealed.h"
 #include "image/supplied.h"
+#include "source/sealed.h"
 
 #include <math.h>
 #include <string.h>

@@ -21,7 +21,7 @@ typedef struct image_header {
     // The rest is for src/image alone.
     bool opaque, grey;
     bool sealed; // the rest is about the file's payload
-    bool deep; // its decoder can give 16 bits a channel; in an image_input, it is to
+    bool deep;   // its decoder can give 16 bits a channel; in an image_input, it is to
     color_tag color;
     frame_place frame;
     const struct image_codec *codec;
