@@ -2,8 +2,10 @@
 
 import os
 import pathlib
+import shutil
 import statistics
 import subprocess
+import tempfile
 
 from made_models import write_scan, write_terrain, write_town
 from rows import note, row
@@ -19,11 +21,11 @@ def output(words: Words) -> str:
     return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
-def cpu_seconds(words: Words) -> float:
+def cpu_seconds(words: Words, passing: tuple[int, ...] = (0,)) -> float:
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, used = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in passing:
         raise subprocess.CalledProcessError(process.returncode, words)
     return float(used.ru_utime + used.ru_stime)
 
@@ -74,6 +76,20 @@ def small_files(kind: str) -> None:
             statistics.geometric_mean(ratios), 2)
 
 
+def many_fbx(count: int = 300) -> None:
+    """Processor time, so that `check` gains nothing by its threads. Some copies lack textures."""
+    small = [path for path in sorted(CORPUS.rglob("*.fbx")) if path.stat().st_size < 100_000]
+    if not small:
+        return
+    with tempfile.TemporaryDirectory(dir=DATA) as folder:
+        paths = [shutil.copyfile(small[i % len(small)], f"{folder}/{i}.fbx") for i in range(count)]
+        rounds = [(cpu_seconds([os.environ["BERTH_TOOL"], "check", folder], passing=(0, 3)),
+                   sum(cpu_seconds(["assimp", "info", path]) for path in paths)) for _ in range(3)]
+    ours, theirs = min(one[0] for one in rounds), min(one[1] for one in rounds)
+    note(f"{count} FBX files: berth {ours * 1e3:.0f} ms, assimp {theirs * 1e3:.0f} ms")
+    row(f"Check of {count} small FBX files, against `assimp info` on each", theirs / ours, 2)
+
+
 def scans() -> None:
     """berth loads the whole mesh, since its profile may read only the header."""
     write_scan(DATA / "scan.ply")
@@ -91,4 +107,5 @@ usd()
 obj()
 for kind in ("PLY", "STL", "FBX"):
     small_files(kind)
+many_fbx()
 scans()

@@ -89,13 +89,15 @@ exit_status load_run(const arguments *arguments, backend *backend, const load_re
                               !request->tour);
         (request->tour ? fly : settle)(&run);
         result->total_ms = process_now_ms() - run.start_ms;
-        result->assimp_rss_bytes = system_child_peak_rss();
-        result->peak_rss_bytes = system_peak_rss() + result->assimp_rss_bytes;
+        result->peak_rss_bytes = system_peak_rss();
         result->totals = scenes_survey(&run.set);
         result->ran = !run.lost;
         progress_clear();
         status = scenes_close(&run.set, arguments);
         berth_destroy(context);
+        // The OS counts a launcher's children only once it has ended.
+        result->assimp_rss_bytes = system_child_peak_rss();
+        result->peak_rss_bytes += result->assimp_rss_bytes;
     }
     return recording_end(run.recording) || run.lost ? STATUS_UNREADABLE : status;
 }

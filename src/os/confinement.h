@@ -3,6 +3,9 @@
 
 #include "os/process.h"
 
+// Returns only in each new process that it launches, as if that had been started by itself.
+void os_become_launcher(void);
+
 // Drops what it inherited, makes a crash silent, and where the OS allows, gives up opening files.
 os_channel os_confine_self(void);
 

@@ -12,9 +12,26 @@ typedef struct os_channel {
 bool os_channel_send(os_channel channel, const void *bytes, size_t size);
 bool os_channel_receive(os_channel channel, void *bytes, size_t size);
 
+// Loading a program's libraries can take longer than its work. So from the second start on, where
+// the OS has fork, one copy of it stays as a *launcher*, and each process is a fresh fork of that.
+// A launcher is sent no input, and has one process at a time. Zero this; it is safe from any
+// thread.
+typedef struct os_launchers {
+    atomic_bool wanted;
+    _Atomic uint64_t idle[64];
+} os_launchers;
+
+// Ends them, and waits for that. No process of theirs may be running.
+void os_launchers_end(os_launchers *launchers);
+
+// A program that is started with this as its one argument calls os_become_launcher.
+#define OS_LAUNCHER_ARGUMENT "--launcher"
+
 typedef struct os_process {
     os_channel channel;
     intptr_t handle;
+    os_launchers *launchers;
+    uint64_t launcher; // or 0
 } os_process;
 
 typedef enum os_ending {
@@ -26,8 +43,8 @@ typedef enum os_ending {
 } os_ending;
 
 // Looks for `name` beside the running program, then in `folder`, then on the PATH.
-bool os_process_start(os_process *process, const char *name, const char *folder,
-                      berth_error *error);
+bool os_process_start(os_process *process, os_launchers *launchers, const char *name,
+                      const char *folder, berth_error *error);
 
 // Waits until the channel has bytes or is closed. If the program comes to hold over `most_bytes`
 // meanwhile, or the flag is raised, it is killed and this is false. macOS has no limit on memory

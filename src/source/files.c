@@ -23,7 +23,7 @@ struct berth_files {
     volume *os; // NULL unless unconfined
     _Atomic uint64_t generation;
     _Atomic uint32_t last_id;
-    os_mutex large_parse_lock;
+    whole_parses parses;
 
     os_mutex lock; // never held while the host's `release` or `file_system` is called
     mount_table mounts;
@@ -38,8 +38,8 @@ uint64_t files_generation(const berth_files *files) {
     return atomic_load(&files->generation);
 }
 
-os_mutex *files_large_parse_lock(berth_files *files) {
-    return &files->large_parse_lock;
+whole_parses *files_whole_parses(berth_files *files) {
+    return &files->parses;
 }
 
 berth_files *berth_files_create(const berth_files_desc *desc, berth_error *error) {
@@ -49,7 +49,7 @@ berth_files *berth_files_create(const berth_files_desc *desc, berth_error *error
         return (void)fail_memory(error), NULL;
     files->host = host;
     os_mutex_init(&files->lock);
-    os_mutex_init(&files->large_parse_lock);
+    os_mutex_init(&files->parses.turn);
     if (desc && desc->unconfined && !(files->os = folder_open_unconfined(&host, error))) {
         berth_files_destroy(files);
         return NULL;
@@ -87,8 +87,11 @@ void berth_files_destroy(berth_files *files) {
     }
     mount_table_free(&host, &files->mounts);
     volume_release(files->os);
+#ifdef BERTH_HAS_ASSIMP
+    os_launchers_end(&files->parses.launchers);
+#endif
     os_mutex_destroy(&files->lock);
-    os_mutex_destroy(&files->large_parse_lock);
+    os_mutex_destroy(&files->parses.turn);
     mem_free(&host, files);
 }
 

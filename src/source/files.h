@@ -1,6 +1,7 @@
 // Finding sources: by the host's path, or by a reference inside an asset.
 #pragma once
 
+#include "os/process.h"
 #include "os/thread.h"
 #include "source/source.h"
 
@@ -11,8 +12,14 @@ const berth_host *files_host(const berth_files *files);
 // Rises with every mount and unmount. Lock-free.
 uint64_t files_generation(const berth_files *files);
 
-// Held while a file is parsed whole in much of the machine's memory.
-os_mutex *files_large_parse_lock(berth_files *files);
+// What is shared by the parses of files that another program reads whole.
+typedef struct whole_parses {
+    os_mutex turn; // held while one takes much of the machine's memory
+    os_launchers launchers;
+    _Atomic uint64_t available_bytes, measured_ns; // the machine's memory, when last asked
+} whole_parses;
+
+whole_parses *files_whole_parses(berth_files *files);
 
 // Errors name the path.
 source *files_find(berth_files *files, const char *path, berth_error *error);

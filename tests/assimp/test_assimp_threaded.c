@@ -4,6 +4,7 @@
 #include "support/drain.h"
 #include "support/model.h"
 
+#include <dirent.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -225,7 +226,9 @@ static void an_open_scene_holds_no_geometry_descriptor_or_process(void **state) 
     const uint32_t facets = 100000;
     const char *path = write_long_strip(facets);
     int descriptor = next_descriptor();
-    asset *model = model_open(path);
+    berth_error error;
+    asset *model = model_try(path, (asset_options){ASSET_PLACED}, &error);
+    require_ok(model, error);
     assert_in_range(model_allocator()->live_bytes, 1, 16 * BERTH_KIB);
     assert_in_range(model_allocator()->peak_bytes, 1, 256 * BERTH_KIB);
     assert_int_equal(next_descriptor(), descriptor);
@@ -257,6 +260,63 @@ static void a_host_may_ignore_its_children_and_parse_on_many_threads(void **stat
     berth_files_destroy(files);
 }
 
+// The one child of this process, or 0.
+static pid_t only_child(void) {
+    DIR *all = opendir("/proc");
+    require(all);
+    pid_t found = 0;
+    for (const struct dirent *entry; (entry = readdir(all));) {
+        pid_t number = (pid_t)strtol(entry->d_name, NULL, 10);
+        siginfo_t ignored;
+        if (number > 0 && waitid(P_PID, (id_t)number, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0) {
+            require(!found);
+            found = number;
+        }
+    }
+    closedir(all);
+    return found;
+}
+
+static void open_the_triangle(void *path) {
+    berth_error error;
+    asset *model = model_try(path, (asset_options){ASSET_PLACED}, &error);
+    drain_expect(model && model->counts.triangles == 1, "it has its triangle");
+}
+
+static void one_launcher_outlasts_bad_files_threads_and_forks(void **state) {
+    (void)state;
+    char *good = (char *)model_write("a.fbx", fbx);
+    open_the_triangle(good);
+    assert_int_equal(only_child(), 0);
+    os_thread starter;
+    require(os_thread_start(&starter, open_the_triangle, good));
+    os_thread_join(&starter);
+    pid_t launcher = only_child();
+    require(launcher);
+
+    model_refused(model_write("b.fbx", "; FBX 7.4.0\nObjects: {"), BERTH_ERROR_CORRUPT,
+                  "cannot read");
+    a_runaway_is_an_error(NULL);
+    open_the_triangle(good);
+    assert_int_equal(only_child(), launcher);
+
+    pid_t copy = fork();
+    if (!copy) {
+        open_the_triangle(good);
+        _Exit(model_teardown(NULL));
+    }
+    int status;
+    require(waitpid(copy, &status, 0) == copy && status == 0);
+    open_the_triangle(good);
+    assert_int_equal(only_child(), launcher);
+
+    siginfo_t ending;
+    require(kill(launcher, SIGKILL) == 0 &&
+            waitid(P_PID, (id_t)launcher, &ending, WEXITED | WNOWAIT) == 0);
+    open_the_triangle(good);
+    require(only_child() && only_child() != launcher);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         MODEL_TEST(a_concave_face_is_cut_up_and_exact),
@@ -270,6 +330,7 @@ int main(void) {
         MODEL_TEST(bad_files),
         MODEL_TEST(a_file_past_the_memory_is_refused),
         MODEL_TEST(a_runaway_is_an_error),
+        MODEL_TEST(one_launcher_outlasts_bad_files_threads_and_forks),
         MODEL_TEST(a_cancelled_runaway_is_killed),
         MODEL_TEST(an_open_scene_holds_no_geometry_descriptor_or_process),
         cmocka_unit_test(a_host_may_ignore_its_children_and_parse_on_many_threads),

@@ -46,6 +46,14 @@ class Program(ToolTest):
         self.assertGreater(run["peak_rss_bytes"] - run["start_rss_bytes"], 100 << 20)
         self.assertGreater(run["assimp_rss_bytes"], 100 << 20)
 
+    def test_so_does_that_of_a_launched_process(self):
+        self.write("a.off", off(1))
+        self.write("b.off", off(200000))
+        alone, second = (
+            self.berth_json("load", *files, "--backend=null", "--threads=1", tool=RELEASE_TOOL)[0]
+            for files in (["b.off"], ["a.off", "b.off"]))
+        self.assertGreater(second["assimp_rss_bytes"], alone["assimp_rss_bytes"] * 0.8)
+
     def test_the_children_of_a_shell_that_started_the_tool_do_not_count(self):
         self.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
         output = self.berth("-c", 'ls >/dev/null; exec "$0" load a.obj --backend=null --json', TOOL,

@@ -387,7 +387,7 @@ static void a_large_parse_waits_its_turn_without_holding_a_worker(void **state) 
         berth_scene_open(rig->context, rig_add_file(rig, "a.zae", zeros, size)->name, NULL);
     free(zeros);
     berth_scene small = open_town(rig, (town){1}, 0, NULL);
-    os_mutex *turn = files_large_parse_lock(berth_context_files(rig->context));
+    os_mutex *turn = &files_whole_parses(berth_context_files(rig->context))->turn;
     os_mutex_lock(turn);
     rig_frames(rig, 100);
     assert_int_equal(berth_scene_query(rig->context, large).state, BERTH_SCENE_OPENING);

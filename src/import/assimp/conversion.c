@@ -12,7 +12,8 @@
 enum {
     NEVER_PRESSURE = 100, // percent of the time stalled; only the bytes are of interest here
     LARGE_SHARE = 64,     // parses that need over this fraction of the available memory take turns
-    MOST_ASKS = 10000
+    MOST_ASKS = 10000,
+    FRESH_NS = 50000000
 };
 
 #define PROGRAM_BYTES (16 * BERTH_MIB) // what Assimp takes before it has read anything
@@ -35,6 +36,16 @@ static uint64_t available_bytes(void) {
     berth_error ignored;
     return os_memory_measure(&sample, NEVER_PRESSURE, &ignored) ? sample.available_bytes
                                                                 : UINT64_MAX;
+}
+
+// Asking takes a sixth of a small parse's time, and such a parse needs no exact figure.
+static uint64_t lately_available_bytes(whole_parses *parses) {
+    uint64_t now = os_now_ns(), then = parses->measured_ns;
+    if (!then || sat_sub(now, then) > FRESH_NS) {
+        parses->available_bytes = available_bytes();
+        parses->measured_ns = now;
+    }
+    return parses->available_bytes;
 }
 
 static uint64_t needed_bytes(const conversation *talk, uint64_t file_bytes) {
@@ -161,7 +172,8 @@ static bool explain_silence(const conversation *talk, os_ending ending) {
 static bool converse_with_program(conversation *talk) {
     os_process program;
     if (!fits_machine(talk, source_size(talk->asset->source)) ||
-        !os_process_start(&program, ASSIMP_PROGRAM, ASSIMP_PROGRAM_FOLDER, talk->error))
+        !os_process_start(&program, &files_whole_parses(talk->asset->files)->launchers,
+                          ASSIMP_PROGRAM, ASSIMP_PROGRAM_FOLDER, talk->error))
         return false;
     talk->channel = program.channel;
     talk->error->code = BERTH_OK;
@@ -172,11 +184,12 @@ static bool converse_with_program(conversation *talk) {
 
 // A large parse is held against what the one before it has left.
 static bool parse_in_turn(conversation *talk) {
-    talk->request.available_bytes = available_bytes();
+    whole_parses *parses = files_whole_parses(talk->asset->files);
+    talk->request.available_bytes = lately_available_bytes(parses);
     if (needed_bytes(talk, source_size(talk->asset->source)) <=
         talk->request.available_bytes / LARGE_SHARE)
         return converse_with_program(talk);
-    os_mutex *turn = files_large_parse_lock(talk->asset->files);
+    os_mutex *turn = &parses->turn;
     bool *must_wait = talk->asset->options.must_wait;
     if (!must_wait)
         os_mutex_lock(turn);

@@ -5,6 +5,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "os/file.h"
+#include "os/posix/orders.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,12 +46,12 @@ static void find_own_folder(char path[OS_PATH_ROOM]) {
 }
 
 // Returns an error number.
-static int spawn_first(pid_t *child, const char *name, const char *folder,
+static int spawn_first(pid_t *child, char *const words[], const char *folder,
                        const posix_spawn_file_actions_t *actions,
                        const posix_spawnattr_t *attributes) {
     char own[OS_PATH_ROOM] = "", path[OS_PATH_ROOM];
     find_own_folder(own);
-    char *const words[] = {(char *)name, NULL};
+    const char *name = words[0];
     const char *const folders[] = {own, folder};
     for (size_t i = 0; i < 2; i++)
         if (*folders[i] && snprintf(path, sizeof path, "%s/%s", folders[i], name) < OS_PATH_ROOM &&
@@ -60,7 +61,7 @@ static int spawn_first(pid_t *child, const char *name, const char *folder,
 }
 
 // In a group of its own, the program is spared a Ctrl-C that the host may mean to survive.
-static int spawn(pid_t *child, const char *name, const char *folder, int channel) {
+static int spawn(pid_t *child, char *const words[], const char *folder, int channel) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     if (posix_spawn_file_actions_init(&actions) != 0)
@@ -73,7 +74,7 @@ static int spawn(pid_t *child, const char *name, const char *folder, int channel
             posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO) ||
             posix_spawnattr_setflags(&attributes,
                                      POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_CLOEXEC_DEFAULT);
-        number = failed ? ENOMEM : spawn_first(child, name, folder, &actions, &attributes);
+        number = failed ? ENOMEM : spawn_first(child, words, folder, &actions, &attributes);
         posix_spawnattr_destroy(&attributes);
     }
     posix_spawn_file_actions_destroy(&actions);
@@ -90,19 +91,101 @@ static bool fail_to_start(const char *name, int number, berth_error *error) {
                 "cannot start %s: %s", name, cause);
 }
 
-bool os_process_start(os_process *process, const char *name, const char *folder,
-                      berth_error *error) {
+// A launcher is its process's number and, in the low half, its channel.
+static pid_t number_of(uint64_t launcher) {
+    return (pid_t)(launcher >> 32);
+}
+
+static os_channel channel_of(uint64_t launcher) {
+    return (os_channel){(intptr_t)(uint32_t)launcher};
+}
+
+static int hang_up_and_wait(os_channel channel, pid_t child) {
+    // Closing is not enough if the host has forked meanwhile.
+    shutdown((int)channel.handle, SHUT_RDWR);
+    close((int)channel.handle);
+    return child ? wait_for_child(child) : 0;
+}
+
+// 0 if the place is empty. One that has died is let go of, and so is, in a fork of the host, the
+// parent's.
+static uint64_t take_launcher(_Atomic uint64_t *place) {
+    uint64_t launcher = atomic_exchange(place, 0);
+    if (!launcher || waitpid(number_of(launcher), NULL, WNOHANG) == 0)
+        return launcher;
+    close((int)channel_of(launcher).handle);
+    return 0;
+}
+
+static void end_launcher(uint64_t launcher) {
+    if (launcher)
+        hang_up_and_wait(channel_of(launcher), number_of(launcher));
+}
+
+void os_launchers_end(os_launchers *launchers) {
+    for (size_t i = 0; i < COUNT_OF(launchers->idle); i++)
+        end_launcher(take_launcher(&launchers->idle[i]));
+}
+
+static void keep_launcher(os_launchers *launchers, uint64_t launcher) {
+    for (size_t i = 0; i < COUNT_OF(launchers->idle); i++)
+        if (atomic_compare_exchange_strong(&launchers->idle[i], &(uint64_t){0}, launcher))
+            return;
+    end_launcher(launcher);
+}
+
+// 0 if there is none to be had.
+static uint64_t find_launcher(os_launchers *launchers, const char *name, const char *folder) {
+    uint64_t launcher = 0;
+    for (size_t i = 0; !launcher && i < COUNT_OF(launchers->idle); i++)
+        launcher = take_launcher(&launchers->idle[i]);
+    int ends[2];
+    if (launcher || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return launcher;
+    pid_t child = 0;
+    int number =
+        spawn(&child, (char *const[]){(char *)name, OS_LAUNCHER_ARGUMENT, NULL}, folder, ends[1]);
+    close(ends[1]);
+    if (number)
+        close(ends[0]);
+    return number ? 0 : (uint64_t)child << 32 | (uint32_t)ends[0];
+}
+
+static bool give_order(uint64_t launcher, launcher_order order) {
+    return os_channel_send(channel_of(launcher), &(unsigned char){(unsigned char)order}, 1);
+}
+
+static bool launch(pid_t *child, uint64_t launcher, int channel) {
+    order_message message;
+    order_prepare(&message);
+    message.order = ORDER_LAUNCH;
+    struct cmsghdr *control = CMSG_FIRSTHDR(&message.header);
+    *control = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof channel), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(control), &channel, sizeof channel);
+    return sendmsg((int)channel_of(launcher).handle, &message.header, MSG_NOSIGNAL) == 1 &&
+           os_channel_receive(channel_of(launcher), child, sizeof *child) && *child > 0;
+}
+
+bool os_process_start(os_process *process, os_launchers *launchers, const char *name,
+                      const char *folder, berth_error *error) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail_to_start(name, errno, error);
     pid_t child = 0;
-    int number = spawn(&child, name, folder, ends[1]);
+    uint64_t launcher =
+        atomic_exchange(&launchers->wanted, true) ? find_launcher(launchers, name, folder) : 0;
+    if (launcher && !launch(&child, launcher, ends[1])) {
+        end_launcher(launcher);
+        launcher = 0;
+    }
+    int number = launcher ? 0 : spawn(&child, (char *const[]){(char *)name, NULL}, folder, ends[1]);
     close(ends[1]);
     if (number) {
         close(ends[0]);
         return fail_to_start(name, number, error);
     }
-    *process = (os_process){{ends[0]}, child};
+    *process = (os_process){{ends[0]}, child, launchers, launcher};
     return true;
 }
 
@@ -132,7 +215,9 @@ static uint64_t private_bytes(pid_t child) {
 // While its end of the channel is open, the number is still the program's.
 static void stop(const os_process *process) {
     struct pollfd channel = {(int)process->channel.handle, POLLIN};
-    if (poll(&channel, 1, 0) >= 0 && !(channel.revents & POLLHUP))
+    if (process->launcher)
+        give_order(process->launcher, ORDER_KILL);
+    else if (poll(&channel, 1, 0) >= 0 && !(channel.revents & POLLHUP))
         kill((pid_t)process->handle, SIGKILL);
 }
 
@@ -150,11 +235,15 @@ bool os_process_await(os_process *process, uint64_t most_bytes, const cancel_fla
 }
 
 os_ending os_process_finish(os_process *process) {
-    // Closing is not enough if the host has forked meanwhile.
-    shutdown((int)process->channel.handle, SHUT_RDWR);
-    close((int)process->channel.handle);
-    int status = 0;
-    while (waitpid((pid_t)process->handle, &status, 0) < 0 && errno == EINTR) {
+    uint64_t launcher = process->launcher;
+    int status = hang_up_and_wait(process->channel, launcher ? 0 : (pid_t)process->handle);
+    if (launcher) {
+        if (!give_order(launcher, ORDER_WAIT) ||
+            !os_channel_receive(channel_of(launcher), &status, sizeof status)) {
+            end_launcher(launcher);
+            return OS_ENDED_KILLED;
+        }
+        keep_launcher(process->launchers, launcher);
     }
     if (!WIFSIGNALED(status))
         return WEXITSTATUS(status) == LOADER_FAILED ? OS_ENDED_UNLOADED : OS_ENDED;

@@ -7,6 +7,11 @@
 
 static HANDLE job;
 
+// Windows has no fork, so nothing starts one.
+void os_become_launcher(void) {
+    ExitProcess(1);
+}
+
 os_channel os_confine_self(void) {
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
     job = CreateJobObjectW(NULL, NULL);

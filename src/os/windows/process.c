@@ -75,8 +75,13 @@ static HANDLE spawn(const wchar_t *path, HANDLE channel) {
     return started.hProcess;
 }
 
-bool os_process_start(os_process *process, const char *name, const char *folder,
-                      berth_error *error) {
+void os_launchers_end(os_launchers *launchers) {
+    (void)launchers;
+}
+
+bool os_process_start(os_process *process, os_launchers *launchers, const char *name,
+                      const char *folder, berth_error *error) {
+    (void)launchers;
     wchar_t path[OS_PATH_ROOM];
     if (!find_program(name, folder, path))
         return fail(error, BERTH_ERROR_UNSUPPORTED,

@@ -1,5 +1,6 @@
 // berth-assimp: parses one file with Assimp, on what berth serves it in place of the file system.
 #include "import/assimp/program/convert.h"
+#include "os/confinement.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
@@ -97,7 +98,9 @@ static _Noreturn void fail_import(const assimp_request *request, const char *cau
     link_fail(BERTH_ERROR_CORRUPT, "Assimp cannot read it: %s", cause);
 }
 
-int main(void) {
+int main(int count, char **words) {
+    if (count == 2 && strcmp(words[1], OS_LAUNCHER_ARGUMENT) == 0)
+        os_become_launcher();
     const assimp_request *request = link_open();
     if (is_of_format(request, ".dae"))
         mend_collada_colors(link_ask(request->name));
