@@ -9,7 +9,10 @@
 
 enum {
     EXCERPT_BYTES = 8 << 10,
-    MOST_STEPS_BACK = 256, // in a deflated file, where each one inflates much of it again
+    MOST_STEPS_BACK = 256,   // in a deflated file, where each one inflates much of it again
+    SEARCHED_AT_ONCE = 1024, // by minizip, backwards from the end, until a read fails
+    LOCATOR_BYTES = 20,      // of zip64's, which lies right before the end record
+    END_BYTES = 22,          // of that record, before its comment
     FLAG_ENCRYPTED = 1,
     KEPT_EXTRA_BYTES =
         OS_PATH_ROOM + 256, // of an entry's extra fields: enough for a path among them
@@ -30,6 +33,7 @@ typedef struct zip_cursor {
     source *file;
     uint64_t position;
     zip_excerpt directory, headers, *current;
+    bool searches_end_only;
     bool failed; // and `error` says why
     berth_error *error;
 } zip_cursor;
@@ -58,6 +62,9 @@ static const zip_excerpt *excerpt_at_position(zip_cursor *stream) {
 static uLong read_stream(voidpf user, voidpf handle, void *bytes, uLong size) {
     (void)handle;
     zip_cursor *stream = user;
+    if (stream->searches_end_only && size >= SEARCHED_AT_ONCE &&
+        stream->position + size < stream->file->size)
+        return 0;
     uLong done = 0;
     while (done < size && stream->position < stream->file->size && !stream->failed) {
         const zip_excerpt *excerpt = excerpt_at_position(stream);
@@ -171,11 +178,23 @@ static bool read_entries(pack *pack, unzFile zip, zip_cursor *stream) {
     return as_stated ? !stream->failed : fail_damaged(stream);
 }
 
+// Without a comment or zip64. minizip would still search 64 KiB for the latter's locator, which is
+// a third of the time that a small USDZ takes.
+static bool ends_plainly(zip_cursor *stream) {
+    uint8_t end[LOCATOR_BYTES + END_BYTES];
+    stream->position = sat_sub(stream->file->size, sizeof end);
+    bool read = read_stream(stream, NULL, end, sizeof end) == sizeof end;
+    stream->position = 0;
+    return read && memcmp(end, "PK\6\7", 4) != 0 && memcmp(end + LOCATOR_BYTES, "PK\5\6", 4) == 0;
+}
+
 bool zip_read_directory(pack *pack, source *file, berth_error *error) {
     zip_cursor stream = {.file = file, .current = &stream.directory, .error = error};
     zlib_filefunc64_def calls = {open_stream, read_stream,  NULL,         tell_stream,
                                  seek_stream, close_stream, stream_error, &stream};
+    stream.searches_end_only = ends_plainly(&stream);
     unzFile zip = unzOpen2_64(file->name, &calls);
+    stream.searches_end_only = false;
     bool ok = zip ? read_entries(pack, zip, &stream) : fail_damaged(&stream);
     if (zip)
         unzClose(zip);
