@@ -53,7 +53,7 @@ install: all
 
 deb:
 	@$(packages) build deb
-	@$(call build,build,-DCMAKE_INSTALL_PREFIX=/usr,package)
+	@$(call build,build,-DCMAKE_INSTALL_PREFIX=/usr -DBERTH_STATIC_DRACO=OFF,package)
 
 test: all
 	@$(packages) test

@@ -32,6 +32,13 @@ add_executable(berth_tool
 set_target_properties(berth_tool PROPERTIES OUTPUT_NAME berth
                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(berth_tool PRIVATE berth_cli_gpu)
+# Binding Draco's shared library is a quarter of the time that the tool takes for a small file.
+option(BERTH_STATIC_DRACO "On Linux, link the tool to Draco's archive where there is one" ON)
+string(REGEX REPLACE "\\.so$" ".a" draco_archive "${BERTH_draco_LIBRARY}")
+if(BERTH_STATIC_DRACO AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND EXISTS "${draco_archive}")
+  target_link_libraries(berth_tool PRIVATE berth ${draco_archive})
+  target_link_options(berth_tool PRIVATE LINKER:--as-needed)
+endif()
 if(WIN32)
   enable_language(RC)
   target_sources(berth_tool PRIVATE system/windows.rc)
