@@ -1,5 +1,5 @@
 # run.sh runs each program bench_<name> that is added here, or the script <name>.sh or <name>.py if
-# there is one. Benchmarks use the public API only, but for blocks/.
+# there is one. Benchmarks use the public API only, but for blocks/ and the choice of AVX2.
 
 add_library(bench_support STATIC support/bench.c support/slow_storage.c)
 target_include_directories(bench_support PUBLIC .)
@@ -22,6 +22,15 @@ add_subdirectory(blocks)
 add_subdirectory(context)
 berth_bench(image image/main.c image/peers.c image/stb_image.c MODULES libjpeg libpng libwebp spng)
 target_include_directories(bench_image SYSTEM PRIVATE ${BERTH_STB_INCLUDE_DIR})
+# The same without AVX-512, for image.py.
+add_executable(image_avx2 image/main.c image/peers.c image/stb_image.c support/bench.c
+               support/without_avx512.c)
+target_compile_definitions(image_avx2 PRIVATE _GNU_SOURCE)
+target_include_directories(image_avx2 PRIVATE .)
+target_include_directories(image_avx2 SYSTEM PRIVATE ${BERTH_STB_INCLUDE_DIR})
+target_link_options(image_avx2 PRIVATE LINKER:--wrap=kernels_choose)
+target_link_libraries(image_avx2 PRIVATE berth_objects PkgConfig::libjpeg PkgConfig::libpng
+                      PkgConfig::libwebp PkgConfig::spng m)
 berth_bench(gallery gallery/main.c)
 berth_bench(basis basis/main.c)
 berth_bench(gltf gltf/main.c gltf/tinygltf.cc MODULES tinygltf yajl)

@@ -89,6 +89,18 @@ def jpeg() -> None:
             1 / speedup(decode_all(kind + "-jpeg")), target, at_most=True)
 
 
+def avx2() -> None:
+    def times(kind: str) -> list[Times]:
+        return [json.loads(output(PROGRAM.with_name("image_avx2"), "decode", 0, path))
+                for path in sorted((PICTURES / kind).iterdir())]
+
+    for kind, target in [("dense", 3.2), ("light", 2.2)]:
+        row(f"{kind.capitalize()} PNG chain with AVX2 alone, against stb_image's decode alone",
+            speedup(times(kind + "-png"), "stb_image"), target)
+    row("Baseline JPEG chain with AVX2 alone, time over libjpeg-turbo's decode alone",
+        1 / speedup(times("baseline-jpeg")), 1.15, at_most=True)
+
+
 def color() -> None:
     path = DATA / "wide.jpg"
     output("vips", "icc_transform", PICTURES / "4k" / "photo.jpg", f"{path}[Q=90]", "p3",
@@ -161,8 +173,8 @@ def main() -> None:
     if not shutil.which("npm"):
         raise SystemExit("  this benchmark needs npm, for Rust's png")
     output("sh", HERE / "support" / "pictures.sh")
-    for part in [dense_png, light_png, unusual_png, jpeg, color, webp, two_threads, thumbnails,
-                 thumbnail_formats, cooked]:
+    for part in [dense_png, light_png, unusual_png, jpeg, avx2, color, webp, two_threads,
+                 thumbnails, thumbnail_formats, cooked]:
         if re.search(os.environ.get("BERTH_KINDS", ""), part.__name__):
             part()
 

@@ -86,12 +86,6 @@ typedef struct encoder {
     double ms, db, count; // sums over the textures
 } encoder;
 
-// The linker puts this in the place of kernels_choose, for the whole library.
-const pixel_kernels *__real_kernels_choose(uint32_t rank);
-const pixel_kernels *__wrap_kernels_choose(uint32_t rank) {
-    return __real_kernels_choose(rank + (strcmp(__real_kernels_choose(0)->name, "avx512") == 0));
-}
-
 static const pixel_kernels *kernels;
 
 static void encode(void *user) {
