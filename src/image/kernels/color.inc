@@ -3,10 +3,10 @@
 INLINE vfloat light_from_code(const color_matrix *matrix, vfloat code) {
     const float *term = matrix->curve;
     vfloat square = code * code;
-    vfloat curve = ((term[6] * square + (term[5] * code + term[4])) * square +
-                    (term[3] * code + term[2])) *
-                       square +
-                   (term[1] * code + term[0]);
+    vfloat curve =
+        ((term[6] * square + (term[5] * code + term[4])) * square + (term[3] * code + term[2])) *
+            square +
+        (term[1] * code + term[0]);
     return lanes_below(code, splat(CURVE_KNEE), code * (matrix->toe[1] * code + matrix->toe[0]),
                        curve);
 }
@@ -42,8 +42,9 @@ KERNEL void recolor(const uint8_t *texels, uint32_t width, const color_matrix *g
         }
         for (size_t i = 0, x = start; i < count; i++, x += LANES)
             store_texels(out, x, width,
-                         lanes_pack(code_from_linear(span[i][0]), code_from_linear(span[i][1]),
-                                    code_from_linear(span[i][2]),
+                         lanes_pack(code_from_linear(span[i][0], false),
+                                    code_from_linear(span[i][1], false),
+                                    code_from_linear(span[i][2], false),
                                     lanes_channel(lanes_load(texels + 4 * x), 3)));
     }
 }

@@ -34,30 +34,34 @@ INLINE void store_floats(float *to, vfloat values) {
 
 // A minimax polynomial, within 0.06 of a code, as factors that can be worked out side by side.
 // That is several times as fast as gathering from a table.
-INLINE vfloat linear_from_code(vfloat code) {
+INLINE vfloat linear_from_code(vfloat code, bool past_toe) {
     vfloat curve =
         (code * (code + 12.558973F) + 129.97242F) * (code * (1208.7004F - code) + 319151.91F);
+    if (past_toe)
+        return curve;
     return lanes_below(code, splat(TOE_END), code * TOE_SLOPE, curve);
 }
 
 // Likewise within 0.1 of a code, so every code comes back as itself. The result is half a code
 // high, ready to be truncated.
-INLINE vfloat code_from_linear(vfloat linear) {
+INLINE vfloat code_from_linear(vfloat linear, bool past_toe) {
     vfloat root = lanes_sqrt(linear);
     vfloat curve = (root * (root - 636523.5F) + 1.2783346e11F) *
                    (root * (root + 16935.523F) + 3.6444729e10F) *
                    (root * 4.1246845e-25F - 2.0718249e-21F);
+    if (past_toe)
+        return curve;
     return lanes_below(linear, splat(TOE_END * TOE_SLOPE), linear * (1 / TOE_SLOPE) + 0.5F, curve);
 }
 
 // Channels that have no plane are never used, and the compiler drops them.
-INLINE channels weigh(vint texels, mip_filter filter, uint32_t planes) {
+INLINE channels weigh(vint texels, mip_filter filter, uint32_t planes, bool past_toe) {
     channels value = {lanes_channel(texels, 0), lanes_channel(texels, 1), lanes_channel(texels, 2),
                       lanes_channel(texels, 3)};
     if (filter == FILTER_DATA)
         return value;
-    channels light = {linear_from_code(value.r), linear_from_code(value.g),
-                      linear_from_code(value.b), lanes_max(value.a, splat(LEAST_WEIGHT))};
+    channels light = {linear_from_code(value.r, past_toe), linear_from_code(value.g, past_toe),
+                      linear_from_code(value.b, past_toe), lanes_max(value.a, splat(LEAST_WEIGHT))};
     if (planes < 4 || filter == FILTER_LIGHT)
         return light;
     return (channels){light.r * light.a, light.g * light.a, light.b * light.a, light.a};
@@ -128,7 +132,22 @@ INLINE texel_pair take_pair(const uint8_t *texels, size_t x, const mip_fold *fol
 INLINE channels weigh_alternate(texel_pair pair, bool odd, mip_filter filter, uint32_t planes) {
     return weigh(odd ? lanes_odd_texels(pair.low, pair.high)
                      : lanes_even_texels(pair.low, pair.high),
-                 filter, planes);
+                 filter, planes, false);
+}
+
+INLINE channels sum_pair(texel_pair pair, mip_filter filter, uint32_t planes, bool past_toe) {
+    channels even = weigh(lanes_even_texels(pair.low, pair.high), filter, planes, past_toe);
+    channels odd = weigh(lanes_odd_texels(pair.low, pair.high), filter, planes, past_toe);
+    return (channels){even.r + odd.r, even.g + odd.g, even.b + odd.b, even.a + odd.a};
+}
+
+// Most stretches of a picture have no colour code up to 10, and then a quarter less to work out.
+INLINE bool is_past_toe(texel_pair pair) {
+#if LANES > 1
+    return !lanes_any(bytes_excess((vint){0} + 0x0b0b0b, bytes_min(pair.low, pair.high)));
+#else
+    return (void)pair, false;
+#endif
 }
 
 INLINE void fold_even_texels(const uint8_t *texels, const mip_fold *fold, mip_filter filter,
@@ -139,9 +158,9 @@ INLINE void fold_even_texels(const uint8_t *texels, const mip_fold *fold, mip_fi
         texel_pair pair = take_pair(texels, x, fold);
         if (!repetitive || x == 0 ||
             lanes_any((pair.low ^ previous.low) | (pair.high ^ previous.high))) {
-            channels even = weigh_alternate(pair, false, filter, planes);
-            channels odd = weigh_alternate(pair, true, filter, planes);
-            sum = (channels){even.r + odd.r, even.g + odd.g, even.b + odd.b, even.a + odd.a};
+            sum = filter == FILTER_COLOR && is_past_toe(pair)
+                      ? sum_pair(pair, filter, planes, true)
+                      : sum_pair(pair, filter, planes, false);
             previous = pair;
         }
         deposit_channels(fold, x, sum, planes);
@@ -223,13 +242,20 @@ KERNEL void fold_planes(const float *planes, size_t stride, uint32_t count,
     }
 }
 
-INLINE vint encode_color(channels light, vfloat scale) {
-    return lanes_pack(code_from_linear(light.r * scale), code_from_linear(light.g * scale),
-                      code_from_linear(light.b * scale), light.a + 0.5F);
+INLINE vint pack_light(channels light, bool past_toe) {
+    return lanes_pack(code_from_linear(light.r, past_toe), code_from_linear(light.g, past_toe),
+                      code_from_linear(light.b, past_toe), light.a + 0.5F);
+}
+
+INLINE vint encode_color(channels weighed, vfloat scale) {
+    channels light = {weighed.r * scale, weighed.g * scale, weighed.b * scale, weighed.a};
+    vfloat least = lanes_min(lanes_min(light.r, light.g), light.b);
+    return lanes_any(least < splat(TOE_END * TOE_SLOPE)) ? pack_light(light, false)
+                                                         : pack_light(light, true);
 }
 
 INLINE vint premultiply_codes(vint texels) {
-    channels code = weigh(texels, FILTER_DATA, 4);
+    channels code = weigh(texels, FILTER_DATA, 4, false);
     vfloat scale = code.a * (1 / 255.0F);
     return lanes_pack(code.r * scale + 0.5F, code.g * scale + 0.5F, code.b * scale + 0.5F, code.a);
 }
@@ -290,8 +316,12 @@ KERNEL void encode(const float *planes, size_t stride, mip_style style, uint32_t
     if (style.filter == FILTER_COLOR && style.planes == 1)
         encode_as(planes, stride, (mip_style){FILTER_COLOR, 1, false, style.repetitive}, width,
                   out);
+    else if (style.filter == FILTER_COLOR && style.planes == 3 && style.repetitive)
+        encode_as(planes, stride, (mip_style){FILTER_COLOR, 3, false, true}, width, out);
     else if (style.filter == FILTER_COLOR && style.planes == 3)
-        encode_as(planes, stride, (mip_style){FILTER_COLOR, 3, false, style.repetitive}, width,
+        encode_as(planes, stride, (mip_style){FILTER_COLOR, 3}, width, out);
+    else if (style.filter == FILTER_COLOR && !style.premultiply)
+        encode_as(planes, stride, (mip_style){FILTER_COLOR, 4, false, style.repetitive}, width,
                   out);
     else
         encode_as(planes, stride, style, width, out);
@@ -300,8 +330,9 @@ KERNEL void encode(const float *planes, size_t stride, mip_style style, uint32_t
 KERNEL void premultiply(const uint8_t *texels, uint32_t width, bool in_gamma, uint8_t *out) {
     for (size_t x = 0; x < width; x += LANES) {
         vint straight = lanes_load(texels + 4 * x);
-        store_texels(out, x, width,
-                     in_gamma ? premultiply_codes(straight)
-                              : encode_color(weigh(straight, FILTER_COLOR, 4), splat(1 / 255.0F)));
+        store_texels(
+            out, x, width,
+            in_gamma ? premultiply_codes(straight)
+                     : encode_color(weigh(straight, FILTER_COLOR, 4, false), splat(1 / 255.0F)));
     }
 }

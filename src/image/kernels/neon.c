@@ -25,14 +25,6 @@
 #define lanes_below(value, limit, below, otherwise) \
     vbslq_f32(vcltq_f32(value, limit), below, otherwise)
 
-INLINE void lanes_store_some(uint8_t *to, vint texels, size_t count) {
-    memcpy(to, &texels, 4 * count);
-}
-
-#include "image/kernels/mips.inc"
-
-#include "image/kernels/color.inc"
-
 #define ON_BYTES(operation, a, b) ((vint)operation((uint8x16_t)(a), (uint8x16_t)(b)))
 #define bytes_min(a, b) ON_BYTES(vminq_u8, a, b)
 #define bytes_max(a, b) ON_BYTES(vmaxq_u8, a, b)
@@ -40,6 +32,14 @@ INLINE void lanes_store_some(uint8_t *to, vint texels, size_t count) {
 #define bytes_mean(a, b) ON_BYTES(vhaddq_u8, a, b)
 #define bytes_at_most(value, limit, within, otherwise) \
     vbslq_s32((uint32x4_t)ON_BYTES(vcleq_u8, value, limit), within, otherwise)
+
+INLINE void lanes_store_some(uint8_t *to, vint texels, size_t count) {
+    memcpy(to, &texels, 4 * count);
+}
+
+#include "image/kernels/mips.inc"
+
+#include "image/kernels/color.inc"
 
 typedef vint arranger;
 
@@ -74,6 +74,8 @@ INLINE vint pixels_running_sum(vint pixels) {
 #define pixels_repeat_last(pixels) vdupq_laneq_s32(pixels, LANES - 1)
 
 #define shorts_widen(bytes) ((vshort)vmovl_u8(vld1_u8(bytes)))
+
+#define shorts_rounded_product vqrdmulhq_s16
 
 INLINE vshort shorts_high_product(vshort a, vshort b) {
     return vuzp2q_s16((vshort)vmull_s16(vget_low_s16(a), vget_low_s16(b)),

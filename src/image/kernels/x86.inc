@@ -16,6 +16,7 @@
 #define bytes_excess(a, b) ON_INTEGERS(subs_epu8, a, b)
 #define bytes_mean(a, b) (~ON_INTEGERS(avg_epu8, ~(a), ~(b)))
 
+#define shorts_rounded_product(a, b) ((vshort)ON_INTEGERS(mulhrs_epi16, a, b))
 #define shorts_high_product(a, b) ((vshort)ON_INTEGERS(mulhi_epi16, a, b))
 
 // Makes bytes of even and odd pixels, and puts them in order. Interleaving works within each 16

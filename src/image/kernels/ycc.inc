@@ -6,9 +6,9 @@ typedef struct rgb_shorts {
     vshort r, g, b;
 } rgb_shorts;
 
-// (value * factor + 2^15) >> 16
+// (value * factor + 2^15) >> 16, for a byte's range and the two factors that it is used with.
 INLINE vshort scale_rounded(vshort value, int16_t factor) {
-    return (shorts_high_product(value + value, (vshort){0} + factor) + 1) >> 1;
+    return shorts_rounded_product(value, (vshort){0} + (int16_t)(factor / 2));
 }
 
 // The same for the sum of two products. Both factors are even, so halving loses nothing.
@@ -73,8 +73,8 @@ INLINE rgb_shorts convert(ycc_coding coding, vshort luma, vshort blue, vshort re
                               : rgb_from_full_range(luma, blue, red);
 }
 
-KERNEL void rgba_from_ycc(const ycc_row *given, uint8_t *out) {
-    ycc_row row = *given;
+INLINE void convert_row(ycc_row row, ycc_coding coding, uint8_t *out) {
+    row.coding = coding;
     for (size_t x = 0; x < row.width; x += sizeof(vshort)) {
         even_and_odd luma = split_samples(row.luma + x);
         even_and_odd blue = load_chroma(&row, 0, x);
@@ -84,4 +84,16 @@ KERNEL void rgba_from_ycc(const ycc_row *given, uint8_t *out) {
         shorts_store_texels(out + 4 * x, (vshort[]){even.r, even.g, even.b},
                             (vshort[]){odd.r, odd.g, odd.b});
     }
+}
+
+// Constant codings give each a loop of its own.
+KERNEL void rgba_from_ycc(const ycc_row *row, uint8_t *out) {
+    if (row->coding == YCC_JPEG_420)
+        convert_row(*row, YCC_JPEG_420, out);
+    else if (row->coding == YCC_JPEG_422)
+        convert_row(*row, YCC_JPEG_422, out);
+    else if (row->coding == YCC_JPEG_444)
+        convert_row(*row, YCC_JPEG_444, out);
+    else
+        convert_row(*row, YCC_WEBP, out);
 }

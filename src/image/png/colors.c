@@ -73,6 +73,7 @@ void png_choose_bytes(const png_details *png, bool lower, filtered_rows *rows) {
 static inline void look_up(const png_colors *colors, const uint8_t *samples, size_t width,
                            uint32_t depth, uint8_t *out) {
     size_t per_byte = 8 / depth;
+#pragma GCC unroll 8
     for (size_t x = 0; x < width; x += per_byte, samples += 4) {
         uint32_t byte = *samples;
         for (size_t i = 0; i < per_byte; i++) {
