@@ -256,6 +256,10 @@ static void probed(probe *probe, source *found, const berth_error *error) {
     bool counts = (found || error) && !finding->superseded;
     bool usable = counts && found && picture->is_preview == finding->probed_preview;
     finding->superseded = false;
+    if (usable && probe->header.flaw && !picture->is_preview &&
+        !have_one_key(finding->source, found))
+        log_line(picture->owner->engine->host, BERTH_LOG_WARNING, "%s: %s", source_name(found),
+                 probe->header.flaw);
     // Those named since the last update have yet to begin waiting.
     for (struct picture *named; usable && (named = picture_sibling(picture, waits_for_header));)
         list_append(&finding->waiters, &named->finding.waiting);

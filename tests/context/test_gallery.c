@@ -215,6 +215,27 @@ static void data_keeps_its_depth_and_its_one_channel(void **state) {
     rig_destroy(rig);
 }
 
+static void a_flawed_picture_shows_with_one_warning(void **state) {
+    (void)state;
+    rig *rig = rig_create((berth_desc){0});
+    encoded dds = dds_from_recipe(&(texture_recipe){{BERTH_FORMAT_BC1, 16, 16}, .fourcc = "DXT1"});
+    dds.bytes[28] = 5;
+    add_encoded(rig, "a.dds", dds);
+    encoded png = png_flat(4, 4, 0);
+    png.size -= 12;
+    add_encoded(rig, "a.png", png);
+    const char *const flaws[][2] = {{"a.dds", "a.dds: it counts mips that it does not hold"},
+                                    {"a.png", "a.png: it lacks its IEND chunk"}};
+    for (size_t i = 0; i < COUNT_OF(flaws); i++) {
+        berth_picture sizes[] = {{flaws[i][0], .preview = true}, {flaws[i][0], 2}};
+        show(rig, sizes, 2);
+        rig_settle(rig);
+        require(query(rig, sizes[0]).slot && rig->warnings == i + 1);
+        assert_string_equal(rig->last_warning, flaws[i][1]);
+    }
+    rig_destroy(rig);
+}
+
 // ---- Previews
 
 static void a_preview_comes_first_and_leaves_no_gap(void **state) {
@@ -427,6 +448,7 @@ int main(void) {
         cmocka_unit_test(hints_keep_their_work_through_a_resize),
         cmocka_unit_test(a_crop_has_full_detail_past_the_largest_side),
         cmocka_unit_test(data_keeps_its_depth_and_its_one_channel),
+        cmocka_unit_test(a_flawed_picture_shows_with_one_warning),
         cmocka_unit_test(a_preview_comes_first_and_leaves_no_gap),
         cmocka_unit_test(skipping_shows_something_of_every_slide),
         cmocka_unit_test(hinted_previews_go_on_while_a_shown_picture_loads),
