@@ -36,7 +36,8 @@ def play(work: str, path: pathlib.Path, columns: int, preview: bool = True,
         [PROGRAM, work, path, str(columns), str(int(preview)), str(int(hints))],
         check=True, stdout=subprocess.PIPE).stdout)
     note(f"{work} of {path.name}, {columns} across, preview {preview}, hints {hints}: "
-         f"{shares['drawn']:.0f}% drawn, {shares['exact']:.0f}% exact")
+         f"{shares['drawn']:.0f}% drawn, {shares['exact']:.0f}% exact, "
+         f"on {shares['cores']:.1f} cores")
     return shares
 
 

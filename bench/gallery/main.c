@@ -1,5 +1,5 @@
 // Scrolls a grid or skips through slides of one photo under many names, on two threads at 60 frames
-// a second, for gallery.py. Prints a JSON object of shares.
+// a second, for gallery.py. Prints a JSON object of percentages, and of the cores that it used.
 //
 //   bench_gallery grid|slides FILE COLUMNS PREVIEW HINT     the last two are 0 or 1
 #include "support/bench.h"
@@ -115,13 +115,15 @@ int main(int count, char **words) {
         bench_fail("%s", error.message);
 
     self.next_frame_ms = bench_wall_ms();
+    double start_ms = self.next_frame_ms, used_ms = bench_process_ms();
     uint32_t seen = 0;
     if (strcmp(words[1], "grid") == 0)
         scroll(&self, columns, rows);
     else
         seen = skip(&self);
-    printf("{\"drawn\": %g, \"exact\": %g, \"seen\": %g}\n", 100.0 * self.drawn / self.visible,
-           100.0 * self.exact / self.visible, 100.0 * seen / SLIDES);
+    printf("{\"drawn\": %g, \"exact\": %g, \"seen\": %g, \"cores\": %g}\n",
+           100.0 * self.drawn / self.visible, 100.0 * self.exact / self.visible,
+           100.0 * seen / SLIDES, (bench_process_ms() - used_ms) / (bench_wall_ms() - start_ms));
     berth_destroy(self.context);
     free((void *)self.bytes);
     return 0;
