@@ -48,7 +48,7 @@ if(UNIX)
   target_link_libraries(berth_objects PUBLIC m)
 endif()
 foreach(part base os source cost image asset derived import detail profile cook memory arbiter
-             residency stream prewarm context)
+             residency fit stream prewarm context)
   add_subdirectory(src/${part})
 endforeach()
 include(cmake/revision.cmake)

@@ -3,6 +3,7 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "report/baseline.h"
+#include "report/fitting.h"
 #include "report/lines.h"
 #include "report/page.h"
 #include "report/timeline.h"
@@ -13,8 +14,6 @@
 
 static const option option_streaming = {"allow-streaming", OPTION_FLAG, NULL,
                                         "accept a set whose least working size fits"};
-static const option option_each = {"each", OPTION_FLAG, NULL,
-                                   "judge the assets one by one, not as a set"};
 static const option option_baseline = {"baseline", OPTION_PATH, "FILE",
                                        "compare with an earlier result of --json"};
 static const option option_growth = {
@@ -22,8 +21,9 @@ static const option option_growth = {
     "fail if the total has grown more than this since the baseline"};
 static const option option_pixels = {"pixels", OPTION_FLAG, NULL,
                                      "decode images too, to find those of one flat colour"};
-static const option option_top = {"top", OPTION_NUMBER, "N",
-                                  "list this many offenders and pieces of advice (default: 10)"};
+static const option option_top = {
+    "top", OPTION_NUMBER, "N",
+    "list this many offenders, changes and pieces of advice (default: 10)"};
 
 typedef struct check {
     const arguments *arguments;
@@ -72,7 +72,7 @@ static bool report_image(const report *report, const set_image *image) {
 // Reports all that could not be read, and counts it.
 static size_t report_problems(const report *report) {
     size_t count = 0;
-    survey_report_passed_over(&report->survey);
+    survey_report_left_out(&report->survey);
     for (size_t i = 0; i < report->survey.assets.count; i++)
         count += survey_report(&report->survey, &report->survey.assets.items[i]) != STATUS_DONE;
     for (size_t i = 0; i < report->images.count; i++)
@@ -142,7 +142,9 @@ static bool tell_failures(check *check) {
     bool failed = false;
     for (size_t i = 0; i < report->options->device_count && !failed; i++) {
         const judgement *judgement = &report->judgements.items[i];
-        if (judgement->verdict > accepted && judgement->verdict != NO_VERDICT)
+        if (report->fit && judgement->verdict != NO_VERDICT)
+            failed |= tell(check, fit_explain(report)) && !report->fit->fits;
+        else if (judgement->verdict > accepted && judgement->verdict != NO_VERDICT)
             failed |= tell(check, explain_failure(report, judgement, accepted));
         if (judgement->refusals.count)
             failed |= tell(check, explain_refusals(report, judgement));
@@ -168,6 +170,10 @@ static exit_status conclude(check *check) {
     if (problems)
         tell(check, text_format("%zu %s unreadable or incomplete, so the figures may be too low.",
                                 problems, problems == 1 ? "input is" : "inputs are"));
+    else if (!failed && check->report.fit)
+        tell(check, check->report.fit->change_count
+                        ? text_format("'berth cook --fit' carries that out.")
+                        : NULL);
     else if (!failed)
         tell(check, explain_success(&check->report));
     return problems ? STATUS_UNREADABLE : failed ? STATUS_OVER_BUDGET : STATUS_DONE;
@@ -241,8 +247,7 @@ static void print_advice(const report *report, size_t top) {
     free(title);
     for (size_t g = 0; g < report->advice_groups.count; g++) {
         const advice_group *group = &report->advice_groups.items[g];
-        printf("%s%12s  %s (%s)%s\n", styled(stdout, STYLE_BOLD), size_text(group->saves).text,
-               group->kind->title, count_text(group->count).text, styled(stdout, STYLE_PLAIN));
+        print_total(group->saves, group->kind->title, group->count);
         size_t shown = 0;
         for (size_t i = 0; i < report->advice.count && i < top; i++) {
             const advice *advice = &report->advice.items[i];
@@ -310,7 +315,10 @@ static void print_check(const check *check) {
     print_devices(report, check->status != STATUS_UNREADABLE);
     print_refusals(report);
     print_offenders(report, check->top);
-    print_advice(report, check->top);
+    if (report->fit)
+        fit_print(report, check->top);
+    else
+        print_advice(report, check->top);
     if (check->baseline.root)
         print_changes(check);
     bool passed = check->status == STATUS_DONE;
@@ -325,6 +333,10 @@ static exit_status check_survey(check *check) {
     const char *page = option_text(arguments, &option_html);
     report_judge(&check->report);
     report_advise(&check->report, option_given(arguments, &option_pixels));
+    if (option_given(arguments, &option_fit))
+        report_fit(&check->report);
+    if (page && check->report.fit)
+        report_make_comparisons(&check->report);
     if (page)
         report_make_thumbnails(&check->report);
     if (check->baseline.root)
@@ -352,7 +364,11 @@ static exit_status run(const arguments *arguments) {
     check check = {.arguments = arguments,
                    .report = {.options = &options, .each = option_given(arguments, &option_each)},
                    .top = (size_t)option_number(arguments, &option_top, 10)};
-    exit_status status = read_baseline(&check);
+    exit_status status =
+        fit_check_usage(arguments, &options) ? read_baseline(&check) : STATUS_USAGE;
+    if (!status && option_given(arguments, &option_fit) &&
+        option_given(arguments, &option_streaming))
+        status = usage_error(arguments, "give --fit or --allow-streaming, not both");
     if (status == STATUS_DONE) {
         bool surveyed = survey_run(&check.report.survey, arguments, arguments->operands,
                                    arguments->operand_count, &options.desc);
@@ -372,14 +388,16 @@ const command check_command = {
         "and gives a verdict for every device. It exits with 1 unless the set fits whole on each "
         "--device, which may be repeated, and each takes all its images. "
         "It exits with 3 if anything could not be read.\n"
+        "With --fit it finds the changes with which the set fits whole at the least loss, and exits with 1 only if there are none.\n"
         "The least working size is every mesh at its coarsest, the largest of those that cannot "
         "be simplified, and every texture at 64 pixels a side.",
-    .options = {&option_device, &option_budget, &option_streaming, &option_each, &option_baseline,
-                &option_growth, &option_pixels, &option_top, &option_html, &option_json,
-                &option_exclude, &option_variant, &option_compress, &option_root, &option_jobs},
+    .options = {&option_device, &option_budget, &option_streaming, &option_each, &option_fit,
+                &option_protect, &option_baseline, &option_growth, &option_pixels, &option_top,
+                &option_html, &option_json, &option_exclude, &option_variant, &option_compress,
+                &option_root, &option_jobs},
     .examples = {{"berth check assets --device ios-low", "Fail unless everything fits at once."},
-                 {"berth check levels --each --allow-streaming --budget 384M",
-                  "Fail if any one level cannot even be streamed."},
+                 {"berth check levels --each --fit --protect ui --budget 384M",
+                  "See what each level must give up, sparing a folder."},
                  {"berth check assets --baseline main.json --max-growth 2%",
                   "Fail on growth since an earlier --json."},
                  {"berth check assets --pixels --html report.html",

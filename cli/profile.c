@@ -149,7 +149,7 @@ static exit_status print_survey(const survey *survey, const char *device) {
     bool as_json = option_given(arguments, &option_json);
     exit_status status = STATUS_DONE;
     // All messages come first, so that they do not break the table up.
-    survey_report_passed_over(survey);
+    survey_report_left_out(survey);
     for (size_t i = 0; i < survey->assets.count; i++) {
         const surveyed *asset = &survey->assets.items[i];
         if (!option_given(arguments, &option_quiet))

@@ -1,4 +1,4 @@
-target_sources(berth_tool PRIVATE ktx2.c ktx2_layout.c pack.c sharing.c sources.c stage.c)
+target_sources(berth_tool PRIVATE fit.c ktx2.c ktx2_layout.c pack.c sharing.c sources.c stage.c)
 if(BERTH_ZIP)
   target_sources(berth_tool PRIVATE zip.c)
   target_compile_definitions(berth_tool PRIVATE BERTH_HAS_ZIP)

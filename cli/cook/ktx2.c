@@ -13,21 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const usages[] = {
-    [BERTH_USAGE_COLOR] = "color",
-    [BERTH_USAGE_DATA] = "data",
-    [BERTH_USAGE_NORMAL] = "normal",
-    [BERTH_USAGE_CUTOUT] = "cutout",
-    [BERTH_USAGE_OPAQUE_COLOR] = "opaque-color",
-    NULL,
-};
-
 static const char *const format_names[] = {"rgba8", "bc7", "bc5", "bc4", "bc1", "astc4x4", NULL};
 static const berth_format formats[] = {BERTH_FORMAT_RGBA8, BERTH_FORMAT_BC7, BERTH_FORMAT_BC5,
                                        BERTH_FORMAT_BC4,   BERTH_FORMAT_BC1, BERTH_FORMAT_ASTC_4X4};
 
 const option option_usage = {"usage", OPTION_CHOICE, "USAGE",
-                             "KTX2: how mips are filtered; color by default", usages};
+                             "KTX2: how mips are filtered; color by default", usage_names};
 const option option_format = {"format", OPTION_CHOICE, "FORMAT",
                               "KTX2: what the texels are stored as; rgba8 by default",
                               format_names};

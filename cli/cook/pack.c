@@ -291,6 +291,8 @@ static void print_result(const packer *self, const uint64_t counts[OUTCOME_COUNT
     json_number(json, "taken_in", counts[OUTCOME_TAKEN_IN]);
     json_number(json, "failed", counts[OUTCOME_FAILED]);
     json_number(json, "file_bytes", self->stage.bytes);
+    if (self->chooser.describe)
+        self->chooser.describe(self->chooser.user, json);
     json_end(json);
 }
 
@@ -337,7 +339,7 @@ exit_status cook_pack(const arguments *arguments, const asset_options *options,
                    inputs_open(arguments, (berth_log){0}),
                    must_have(berth_files_create(&(berth_files_desc){.unconfined = true}, NULL))};
     exit_status status = STATUS_USAGE;
-    if (self.inputs && sources_make(&self.sources, arguments))
+    if (self.inputs && sources_make(&self.sources, arguments, self.inputs))
         status =
             stage_plan(&self.stage, option_text(arguments, &option_output), &self.sources.places);
     if (status == STATUS_DONE)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/asset_options.h"
+#include "core/json.h"
 
 #include <berth/cook.h>
 
@@ -13,6 +14,7 @@ extern const option option_output, option_premultiply;
 typedef struct pack_chooser {
     void (*choose)(void *user, const char *path, berth_cooking *cooking);
     void *user;
+    void (*describe)(void *user, json *json); // adds to the result of --json
 } pack_chooser;
 
 exit_status cook_pack(const arguments *arguments, const asset_options *options,

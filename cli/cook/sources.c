@@ -1,6 +1,7 @@
 #include "cook/sources.h"
 
 #include "core/inputs.h"
+#include "survey/patterns.h"
 
 #include <string.h>
 
@@ -23,11 +24,26 @@ char *sources_real_path(const arguments *arguments, const char *path) {
 
 typedef struct lister {
     sources *sources;
+    patterns excluded;
+    texts excluded_models;
     size_t folder_length; // of the start that the walk's paths share
 } lister;
 
+// Takes over `shown` if it is.
+static bool is_excluded(lister *self, char *shown, size_t outer) {
+    if (!patterns_match(&self->excluded, shown, outer))
+        return false;
+    if (kind_of_name(shown) == FOUND_MODEL)
+        list_push(&self->excluded_models, shown);
+    else
+        free(shown);
+    return true;
+}
+
 static void add_found(void *user, char *path, found_kind kind, const char *problem) {
-    const lister *self = user;
+    lister *self = user;
+    if (is_excluded(self, path, self->folder_length))
+        return;
     const char *packed = path + self->folder_length;
     listed_file file = {path, .packed = must_have(strdup(packed + strspn(packed, "/"))),
                         .kind = kind};
@@ -39,18 +55,21 @@ static void add_found(void *user, char *path, found_kind kind, const char *probl
 }
 
 // A file keeps its last name. What does not exist may be an entry of a pack.
-static void add_file(sources *sources, const char *typed, bool exists) {
+static void add_file(lister *self, const char *typed, bool exists) {
     const char *start = typed;
     for (const char *at = typed; *at; at++)
         if (*at == '/' || (*at == '[' && !exists))
             start = at + 1;
+    char *shown = must_have(strdup(typed));
+    if (is_excluded(self, shown, (size_t)(start - typed)))
+        return;
     char *packed = must_have(strdup(start));
     packed[strcspn(packed, exists ? "" : "]")] = 0;
-    list_push(&sources->files, (listed_file){must_have(strdup(typed)), .packed = packed,
-                                             .kind = kind_of_name(packed), .named = true});
+    list_push(&self->sources->files,
+              (listed_file){shown, .packed = packed, .kind = kind_of_name(packed), .named = true});
 }
 
-static void add_operand(sources *sources, const arguments *arguments, const char *boundary,
+static void add_operand(lister *self, const arguments *arguments, const char *boundary,
                         const char *typed) {
     system_file status;
     bool here = system_inspect(typed, &status);
@@ -58,16 +77,15 @@ static void add_operand(sources *sources, const arguments *arguments, const char
     bool exists = here || system_inspect(located, &status);
     char *place = exists ? system_real_path(located) : input_real_path(arguments, typed);
     if (place)
-        list_push(&sources->places, place);
+        list_push(&self->sources->places, place);
     if (exists && status.kind == SYSTEM_FOLDER) {
-        folder_walk walk = {.boundary = boundary,
-                            .found = add_found,
-                            .user = &(lister){sources, strlen(located)},
-                            .every_file = true};
+        self->folder_length = strlen(located);
+        folder_walk walk = {
+            .boundary = boundary, .found = add_found, .user = self, .every_file = true};
         walk_folder(&walk, located);
         file_set_free(&walk.seen);
     } else {
-        add_file(sources, typed, exists);
+        add_file(self, typed, exists);
     }
     free(located);
 }
@@ -91,12 +109,31 @@ static bool are_apart(const arguments *arguments, const listed_file *a, const li
     return false;
 }
 
-bool sources_make(sources *sources, const arguments *arguments) {
+// An excluded model takes its textures and buffers with it, but for those that another uses.
+static void take_out_files_of(sources *sources, const arguments *arguments, berth_files *files,
+                              const char *model) {
+    char *path = input_path(arguments, model);
+    berth_profile *profile = berth_profile_file(files, path, NULL, NULL);
+    for (size_t i = 0; profile && i < profile->file_count; i++) {
+        char *real = sources_real_path(arguments, profile->files[i]);
+        listed_file *file = sources_find(sources, real);
+        if (file && !file->named && file->kind != FOUND_MODEL)
+            file->outcome = OUTCOME_TAKEN_IN;
+        free(real);
+    }
+    berth_profile_free(profile);
+    free(path);
+}
+
+bool sources_make(sources *sources, const arguments *arguments, berth_files *files) {
     *sources = (struct sources){0};
     const char *root = option_text(arguments, &option_root);
     char *boundary = root ? system_real_path(root) : NULL;
+    lister lister = {sources, patterns_read(arguments, &option_exclude)};
     for (size_t i = 0; i < arguments->operand_count; i++)
-        add_operand(sources, arguments, boundary, arguments->operands[i]);
+        add_operand(&lister, arguments, boundary, arguments->operands[i]);
+    patterns_warn(&lister.excluded);
+    patterns_free(&lister.excluded);
     list_sort(&sources->files, compare_packed);
     bool apart = true;
     for (size_t i = 0; i < sources->files.count; i++) {
@@ -112,6 +149,9 @@ bool sources_make(sources *sources, const arguments *arguments) {
         apart = apart && (!i || are_apart(arguments, file - 1, file));
     }
     list_sort(&sources->by_real, compare_real);
+    for (size_t i = 0; i < lister.excluded_models.count; i++)
+        take_out_files_of(sources, arguments, files, lister.excluded_models.items[i]);
+    texts_free(&lister.excluded_models);
     free(boundary);
     return apart;
 }

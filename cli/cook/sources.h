@@ -45,8 +45,8 @@ typedef struct sources {
     texts places;                 // the real paths of what was named
 } sources;
 
-// False after reporting wrong usage. Free it all the same.
-bool sources_make(sources *sources, const arguments *arguments);
+// Heeds --exclude. False after reporting wrong usage. Free it all the same.
+bool sources_make(sources *sources, const arguments *arguments, berth_files *files);
 void sources_free(sources *sources);
 
 // The first with this real path, or NULL.

@@ -13,6 +13,15 @@ static const char *const presets[] = {
 // In the order of berth_compress, after its default.
 static const char *const compressions[] = {"never", "when-short", "always", NULL};
 
+const char *const usage_names[] = {
+    [BERTH_USAGE_COLOR] = "color",
+    [BERTH_USAGE_DATA] = "data",
+    [BERTH_USAGE_NORMAL] = "normal",
+    [BERTH_USAGE_CUTOUT] = "cutout",
+    [BERTH_USAGE_OPAQUE_COLOR] = "opaque-color",
+    NULL,
+};
+
 const option option_device = {
     "device", OPTION_TEXT, "NAME",
     "a built-in device or a .json file, for its budget and formats (default: desktop)"};

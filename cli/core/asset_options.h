@@ -25,3 +25,5 @@ typedef struct asset_options {
 // Reports its own error, which is STATUS_USAGE. Free the result only after success.
 bool asset_options_read(const arguments *arguments, asset_options *options);
 void asset_options_free(asset_options *options);
+
+extern const char *const usage_names[]; // by berth_usage, and then NULL

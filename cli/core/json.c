@@ -103,3 +103,16 @@ void json_open_array(json *json, const char *key) {
 void json_close_array(json *json) {
     yajl_gen_array_close(json->generator);
 }
+
+void json_base64(json *json, const char *key, const uint8_t *bytes, size_t size) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    char *text = must_have(calloc(size / 3 + 2, 4));
+    // Browsers need no padding.
+    for (size_t bit = 0; bit < size * 8; bit += 6) {
+        unsigned pair =
+            (unsigned)bytes[bit / 8] << 8 | (bit / 8 + 1 < size ? bytes[bit / 8 + 1] : 0U);
+        text[bit / 6] = digits[pair >> (10 - bit % 8) & 63];
+    }
+    json_text(json, key, text);
+    free(text);
+}

@@ -19,6 +19,7 @@ void json_text(json *json, const char *key, const char *text); // NULL gives nul
 void json_number(json *json, const char *key, uint64_t number);
 void json_real(json *json, const char *key, double real); // to 3 decimals; null unless finite
 void json_bool(json *json, const char *key, bool value);
+void json_base64(json *json, const char *key, const uint8_t *bytes, size_t size); // unpadded
 void json_open_object(json *json, const char *key);
 void json_close_object(json *json);
 void json_open_array(json *json, const char *key);

@@ -1,5 +1,6 @@
-target_sources(berth_tool PRIVATE advice.c baseline.c changes.c describe.c images.c inspect.c judge.c
-                                  lines.c matching.c page.c timeline.c)
+target_sources(berth_tool PRIVATE advice.c baseline.c changes.c comparisons.c describe.c
+                                  fitting.c images.c inspect.c judge.c lines.c matching.c page.c
+                                  timeline.c)
 
 # The files of page/ become arrays in a header, such as page_css.
 file(GLOB parts CONFIGURE_DEPENDS page/*)

@@ -1,6 +1,6 @@
 // A report as JSON, for --json and for the page.
 #include "core/devices.h"
-#include "report/report.h"
+#include "report/fitting.h"
 
 #include <string.h>
 
@@ -170,27 +170,14 @@ static void write_assets(const report *report, json *json, bool for_page) {
             json_text(json, "accuracy", berth_accuracy_name(asset->profile->accuracy));
             json_text(json, "verdict", verdict_name(report->main->verdicts[i]));
             write_uses(report, json, i);
-        } else {
-            json_text(json, "error", asset->error);
         }
+        if (asset->error)
+            json_text(json, "error", asset->error);
         if (asset->profile && for_page)
             write_details(report, json, i);
         json_close_object(json);
     }
     json_close_array(json);
-}
-
-static void write_base64(json *json, const char *key, const uint8_t *bytes, size_t size) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    char *text = must_have(calloc(size / 3 + 2, 4));
-    // Browsers need no padding.
-    for (size_t bit = 0; bit < size * 8; bit += 6) {
-        unsigned pair =
-            (unsigned)bytes[bit / 8] << 8 | (bit / 8 + 1 < size ? bytes[bit / 8 + 1] : 0U);
-        text[bit / 6] = digits[pair >> (10 - bit % 8) & 63];
-    }
-    json_text(json, key, text);
-    free(text);
 }
 
 static void write_image_details(const set_image *image, json *json) {
@@ -205,8 +192,8 @@ static void write_image_details(const set_image *image, json *json) {
         json_text(json, "no_thumbnail", image->no_thumbnail);
     if (image->thumbnail) {
         json_number(json, "thumbnail_width", image->thumbnail_width);
-        write_base64(json, "thumbnail", image->thumbnail,
-                     (size_t)image->thumbnail_width * image->thumbnail_height * 4);
+        json_base64(json, "thumbnail", image->thumbnail,
+                    (size_t)image->thumbnail_width * image->thumbnail_height * 4);
     }
 }
 
@@ -241,6 +228,8 @@ void report_describe(const report *report, json *json, size_t offenders, bool fo
     write_cost(json, main->cost);
     write_devices(report, json, for_page);
     write_offenders(report, json, offenders);
+    if (report->fit)
+        fit_describe(report, json, for_page);
     write_advice(report, json);
     write_assets(report, json, for_page);
     write_passed_over(&report->survey, json);

@@ -33,6 +33,9 @@ void report_list_images(report *report) {
                 list_push(&report->images, (set_image){&profile->textures[i], asset});
     }
     merge_shared(&report->images);
+    for (set_image *each = report->images.items;
+         each && each < report->images.items + report->images.count; each++)
+        each->lone = each->texture->path && !*image_part_name(report, each);
     report_find_copies(report);
 }
 

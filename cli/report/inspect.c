@@ -1,5 +1,6 @@
 // Looking into a set's images: their bytes, to find copies, and their pixels.
-#include "report/report.h"
+#include "report/inspect.h"
+
 #include "survey/parallel.h"
 
 #include <string.h>
@@ -14,8 +15,6 @@ enum {
 
 // What the decoder is told that a stored image is called.
 #define STORED_NAME "image"
-
-typedef bool inspector(set_image *image, berth_stored_image *file, berth_error *error);
 
 typedef struct inspection {
     const survey *survey;
@@ -64,9 +63,8 @@ static int compare_places(const void *left, const void *right) {
     return a->asset != b->asset ? ORDER(a->asset, b->asset) : ORDER(a->texture, b->texture);
 }
 
-// Frees the choice.
-static void inspect_images(const report *report, const char *label, image_choice choice,
-                           inspector *inspect) {
+void inspect_images(const report *report, const char *label, image_choice choice,
+                    inspector *inspect) {
     inspection work = {&report->survey, inspect, choice};
     list_sort(&work.images, compare_places);
     for (size_t i = 0; i < choice.count; i++)
@@ -165,22 +163,20 @@ void report_find_copies(report *report) {
 
 // Pixels. The decoder reaches a stored image as the one file of a file system.
 
-typedef struct decoding {
-    set_image *image;
+typedef struct stored_file {
+    const set_image *image;
     berth_stored_image *file;
-    bool begun;
-    uint8_t first[4];
-} decoding;
+} stored_file;
 
 static void *open_stored(void *user, const char *path, uint64_t *size) {
     (void)path;
-    *size = ((decoding *)user)->image->texture->file_bytes;
+    *size = ((stored_file *)user)->image->texture->file_bytes;
     return user;
 }
 
 static bool read_stored(void *user, void *handle, uint64_t offset, void *bytes, size_t size) {
     (void)handle;
-    return berth_read_stored_image(((decoding *)user)->file, offset, bytes, size, NULL);
+    return berth_read_stored_image(((stored_file *)user)->file, offset, bytes, size, NULL);
 }
 
 static void close_stored(void *user, void *handle) {
@@ -188,19 +184,30 @@ static void close_stored(void *user, void *handle) {
     (void)handle;
 }
 
+bool inspect_decode(const set_image *image, berth_stored_image *file, const berth_image_desc *desc,
+                    bool (*receive)(void *user, const berth_region *region), void *user,
+                    berth_error *error) {
+    berth_mount_desc mount = {.file_system = {open_stored, read_stored, close_stored},
+                              .user = &(stored_file){image, file}};
+    berth_files *files = must_have(berth_files_create(NULL, NULL));
+    bool decoded = berth_files_mount(files, &mount, error).id &&
+                   berth_image_decode(files, STORED_NAME, desc, receive, user, error);
+    berth_files_destroy(files);
+    return decoded;
+}
+
+typedef struct decoding {
+    set_image *image;
+    bool begun;
+    uint8_t first[4];
+} decoding;
+
 static bool decode(set_image *image, berth_stored_image *file, uint32_t most_side,
                    bool (*receive)(void *user, const berth_region *region), berth_error *error) {
-    decoding state = {image, file};
-    berth_mount_desc mount = {.file_system = {open_stored, read_stored, close_stored},
-                              .user = &state};
     berth_image_desc desc = {.orient = image->lone,
                              .target = {.max_texture_side = most_side, .single_level = true},
                              .file_colors = !image->lone};
-    berth_files *files = must_have(berth_files_create(NULL, NULL));
-    bool decoded = berth_files_mount(files, &mount, error).id &&
-                   berth_image_decode(files, STORED_NAME, &desc, receive, &state, error);
-    berth_files_destroy(files);
-    return decoded;
+    return inspect_decode(image, file, &desc, receive, &(decoding){image}, error);
 }
 
 static bool has_plain_pixels(const report *report, const set_image *image) {
@@ -278,6 +285,10 @@ static bool may_show(const report *report, const set_image *image) {
     return covered;
 }
 
+bool image_can_be_shown(const report *report, const set_image *image) {
+    return !image->problem && has_plain_pixels(report, image) && may_show(report, image);
+}
+
 static int compare_costs(const void *left, const void *right) {
     const set_image *a = *(set_image *const *)left, *b = *(set_image *const *)right;
     return a->bytes != b->bytes ? ORDER(b->bytes, a->bytes) : compare_places(left, right);
@@ -288,7 +299,6 @@ void report_make_thumbnails(report *report) {
     list_sort(&plain, compare_costs);
     for (size_t i = 0; i < plain.count && shown.count < MOST_THUMBNAILS; i++) {
         set_image *image = plain.items[i];
-        image->lone = !*image_part_name(report, image) && image->texture->path;
         if (image_is_loaded(image) && may_show(report, image))
             list_push(&shown, image);
     }

@@ -293,6 +293,7 @@ static void judgement_free(judgement *judgement) {
 void report_free(report *report) {
     for (size_t i = 0; i < report->images.count; i++) {
         free(report->images.items[i].thumbnail);
+        free(report->images.items[i].comparison);
         free(report->images.items[i].problem);
         free(report->images.items[i].no_thumbnail);
     }
@@ -305,5 +306,7 @@ void report_free(report *report) {
     free(report->advice.items);
     free(report->advice_groups.items);
     free((void *)report->offenders.items);
+    berth_fit_free(report->fit);
+    free(report->fit_assets.items);
     survey_free(&report->survey);
 }

@@ -21,6 +21,11 @@ void print_item(const char *figure, const char *path, const char *part, const ch
     puts(styled(stdout, STYLE_PLAIN));
 }
 
+void print_total(uint64_t bytes, const char *text, size_t count) {
+    printf("%s%12s  %s (%s)%s\n", styled(stdout, STYLE_BOLD), size_text(bytes).text, text,
+           count_text(count).text, styled(stdout, STYLE_PLAIN));
+}
+
 void print_more(size_t count, size_t shown) {
     if (count > shown)
         printf("  %10s  and %s more\n", "", count_text(count - shown).text);

@@ -18,8 +18,8 @@ bool page_write(const char *path, const report *report, void (*add)(const void *
     report_describe(report, data, 0, true);
     add(user, data);
     json_end(data);
-    static const unsigned char *const scripts[] = {elements_js, treemap_js, timeline_js, assets_js,
-                                                   page_js};
+    static const unsigned char *const scripts[] = {elements_js, treemap_js, timeline_js,
+                                                   assets_js,   fit_js,     page_js};
     fputs("</script>\n<script>\n", output.stream);
     for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++)
         fputs((const char *)scripts[i], output.stream);

@@ -4,6 +4,8 @@
 #include "core/json.h"
 #include "survey/survey.h"
 
+#include <berth/fit.h>
+
 // From best to worst.
 typedef enum verdict {
     FITS_WHOLE,
@@ -36,6 +38,7 @@ typedef struct set_image {
     bool superfluous; // there is advice to remove it, which makes any other moot
     uint8_t *thumbnail;
     uint32_t thumbnail_width, thumbnail_height;
+    struct comparison *comparison; // of it before and after a fit
     char *problem;
     char *no_thumbnail; // why not, if that is its only problem; no verdict depends on it
 } set_image;
@@ -95,6 +98,8 @@ typedef struct report {
     ARRAY(advice) advice;        // what saves most first
     ARRAY(advice_group) advice_groups;
     ARRAY(const surveyed *) offenders; // every asset that could be read, the costliest first
+    berth_fit *fit;                    // NULL without --fit
+    ARRAY(size_t) fit_assets;          // beside its inputs
 } report;
 
 // images.c
@@ -134,6 +139,13 @@ void report_find_copies(report *report);
 
 void report_find_flat_images(report *report);
 void report_make_thumbnails(report *report);
+
+// comparisons.c
+
+void report_make_comparisons(report *report);
+
+// Writes the before and after of a change, if it has them.
+void describe_comparison(const report *report, const berth_change *change, json *json);
 
 // advice.c
 

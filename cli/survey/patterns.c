@@ -110,12 +110,15 @@ bool patterns_match(patterns *patterns, const char *path, size_t outer) {
     return any;
 }
 
-void patterns_end(patterns *patterns) {
-    for (size_t i = 0; i < patterns->list.count; i++) {
+void patterns_warn(const patterns *patterns) {
+    for (size_t i = 0; i < patterns->list.count; i++)
         if (!patterns->list.items[i].matched)
             report_warning("--%s '%s' matches nothing", patterns->option->name,
                            patterns->list.items[i].given);
+}
+
+void patterns_free(patterns *patterns) {
+    for (size_t i = 0; i < patterns->list.count; i++)
         free(patterns->list.items[i].text);
-    }
     free(patterns->list.items);
 }

@@ -26,8 +26,8 @@ patterns patterns_read(const arguments *arguments, const option *option);
 // so `old` does not match all that lies under /home/old/assets.
 bool patterns_match(patterns *patterns, const char *path, size_t outer);
 
-// Warns of each that has matched nothing, and frees them.
-void patterns_end(patterns *patterns);
+void patterns_warn(const patterns *patterns); // of each that has matched nothing
+void patterns_free(patterns *patterns);
 
 // `a.zip[b/c.png]` as `a.zip/b/c.png`, and any other path as it is. From malloc.
 char *path_without_brackets(const char *path);

@@ -6,7 +6,6 @@
 #include "core/pictures.h"
 #include "core/terminal.h"
 #include "survey/parallel.h"
-#include "survey/patterns.h"
 #include "survey/walk.h"
 
 #include <string.h>
@@ -51,14 +50,13 @@ bool survey_covers(const survey *survey, const char *path) {
 typedef struct finding {
     survey *survey;
     folder_walk walk;
-    patterns excluded;
     size_t outer; // as in `surveyed`, for the folder or pack that is being walked
 } finding;
 
 static void add_found(void *user, char *path, found_kind kind, const char *problem) {
     finding *finding = user;
     size_t outer = MIN(finding->outer, strlen(path));
-    bool excluded = patterns_match(&finding->excluded, path, outer);
+    bool excluded = patterns_match(&finding->survey->excluded, path, outer);
     if (kind == FOUND_OTHER && excluded)
         free(path);
     else if (kind == FOUND_OTHER)
@@ -83,7 +81,7 @@ static void add_file(finding *finding, const char *typed) {
               (surveyed){.shown = must_have(strdup(typed)),
                          .named = true,
                          .outer = outer,
-                         .excluded = patterns_match(&finding->excluded, typed, outer)});
+                         .excluded = patterns_match(&finding->survey->excluded, typed, outer)});
 }
 
 static void add_contents(finding *finding, const char *typed, const char *located, bool pack) {
@@ -132,15 +130,12 @@ static void find_all(survey *survey, const char *const *paths, size_t path_count
     const arguments *arguments = survey->arguments;
     const char *root = option_text(arguments, &option_root);
     char *boundary = root ? must_have(system_real_path(root)) : NULL;
-    finding finding = {survey,
-                       {.boundary = boundary, .found = add_found, .user = &finding},
-                       patterns_read(arguments, &option_exclude)};
+    finding finding = {survey, {.boundary = boundary, .found = add_found, .user = &finding}};
+    survey->excluded = patterns_read(arguments, &option_exclude);
     for (size_t i = 0; i < path_count; i++)
         add_named(&finding, paths[i]);
     file_set_free(&finding.walk.seen);
     free(boundary);
-    progress_clear();
-    patterns_end(&finding.excluded);
     for (size_t i = 0; i < survey->assets.count; i++)
         survey->assets.items[i].path = input_path(arguments, survey->assets.items[i].shown);
 }
@@ -300,19 +295,21 @@ void survey_free(survey *survey) {
     free((void *)survey->folders.items);
     free(survey->assets.items);
     free((void *)survey->places.items);
+    patterns_free(&survey->excluded);
     berth_files_destroy(survey->files);
 }
 
 exit_status survey_report(const survey *survey, const surveyed *asset) {
     const berth_profile *profile = asset->profile;
-    if (!profile)
+    if (asset->error)
         return input_failed(survey->arguments, asset->shown, asset->error);
     for (size_t i = 0; i < profile->warning_count; i++)
         report_warning("%s: %s", asset->shown, without_name(profile->warnings[i], profile->name));
     return profile->accuracy == BERTH_ACCURACY_INCOMPLETE ? STATUS_UNREADABLE : STATUS_DONE;
 }
 
-void survey_report_passed_over(const survey *survey) {
+void survey_report_left_out(const survey *survey) {
+    patterns_warn(&survey->excluded);
     for (size_t i = 0; i < survey->passed_over.count; i++)
         report_passed_over(survey->passed_over.items[i].path, survey->passed_over.items[i].cause);
 }

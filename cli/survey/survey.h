@@ -2,14 +2,14 @@
 #pragma once
 
 #include "core/asset_options.h"
-#include "survey/list.h"
+#include "survey/patterns.h"
 
 #include <berth/content.h>
 
 typedef struct surveyed {
     char *shown;            // as the user would type it
     char *path;             // for berth
-    berth_profile *profile; // NULL if there is an error
+    berth_profile *profile; // NULL if that failed
     berth_content *content; // where a command has read it; survey_free closes it
     char *error;
     char *log;  // the classification's lines, for a file that was named itself
@@ -38,6 +38,7 @@ typedef struct survey {
     ARRAY(char *) places;          // the real paths of what was named
     ARRAY(char *) folders;         // and packs, that were named, as their assets' `shown` starts
     ARRAY(other_file) passed_over; // by path
+    patterns excluded;
 } survey;
 
 // False after reporting wrong usage, such as an output that is one of the files. `desc` must
@@ -49,7 +50,8 @@ void survey_free(survey *survey);
 // Reports an asset's error or warnings. STATUS_UNREADABLE if it failed or is incomplete.
 exit_status survey_report(const survey *survey, const surveyed *asset);
 
-void survey_report_passed_over(const survey *survey);
+// Warns of the files that were passed over, and of patterns that excluded nothing.
+void survey_report_left_out(const survey *survey);
 
 // Whether a file, by berth's path for it, lies under what was named.
 bool survey_covers(const survey *survey, const char *path);

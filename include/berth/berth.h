@@ -8,6 +8,7 @@
 #include "cook.h"
 #include "cost.h"
 #include "files.h"
+#include "fit.h"
 #include "gpu.h"
 #include "image.h"
 #include "memory.h"

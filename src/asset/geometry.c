@@ -1,4 +1,4 @@
-// Reads a mesh's positions, indices and skinning for the CPU.
+// Reads a mesh's positions, indices, and skinning or texture coordinates, for the CPU.
 #include "asset/decoding.h"
 #include "asset/elements.h"
 #include "asset/readout.h"
@@ -12,6 +12,7 @@ typedef struct mesh_reader {
     decoded_mesh decoded;
     void *stored; // the array that was read last
     berth_error *error;
+    bool (*read_extras)(struct mesh_reader *self, berth_geometry *geometry);
 } mesh_reader;
 
 // An attribute's elements, until the next call. NULL on an error.
@@ -26,13 +27,13 @@ static const void *fetch(mesh_reader *self, uint32_t attribute, asset_array *arr
     return self->stored;
 }
 
-// The first set of four, or 0, which is the position's place.
-static uint32_t find_skinning(const mesh_reader *self, berth_semantic semantic) {
+// The first set, or 0, which is the position's place.
+static uint32_t find_set(const mesh_reader *self, berth_semantic semantic, uint32_t components) {
     for (uint32_t a = 1; a < self->mesh->attribute_count; a++) {
         const asset_attribute *use =
             &self->asset->attributes.items[self->mesh->first_attribute + a];
         if (use->semantic == semantic && !use->set && !use->morph_target &&
-            asset_mesh_array(self->asset, self->mesh, a)->components == 4)
+            asset_mesh_array(self->asset, self->mesh, a)->components == components)
             return a;
     }
     return 0;
@@ -49,8 +50,8 @@ static float *normalize_weights(float *weights, uint32_t vertices) {
 }
 
 static bool read_skinning(mesh_reader *self, berth_geometry *geometry) {
-    uint32_t of_joints = find_skinning(self, BERTH_SEMANTIC_JOINTS);
-    uint32_t of_weights = find_skinning(self, BERTH_SEMANTIC_WEIGHTS);
+    uint32_t of_joints = find_set(self, BERTH_SEMANTIC_JOINTS, 4);
+    uint32_t of_weights = find_set(self, BERTH_SEMANTIC_WEIGHTS, 4);
     if (!of_joints || !of_weights)
         return true;
     asset_array array;
@@ -78,6 +79,17 @@ static bool read_skinning(mesh_reader *self, berth_geometry *geometry) {
     }
     geometry->joints = joints;
     return true;
+}
+
+static bool read_uvs(mesh_reader *self, berth_geometry *geometry) {
+    (void)geometry;
+    uint32_t attribute = find_set(self, BERTH_SEMANTIC_TEXCOORD, 2);
+    if (!attribute)
+        return true;
+    asset_array array;
+    const void *stored = fetch(self, attribute, &array);
+    self->out->uvs = readout_floats(self->out, &array, stored, self->error);
+    return self->out->uvs != NULL;
 }
 
 // The kind of list that `corners` make, and its length.
@@ -157,12 +169,14 @@ static bool read_arrays(mesh_reader *self, berth_geometry *geometry) {
                     self->mesh->name);
     geometry->vertex_count = array.count;
     geometry->positions = readout_floats(self->out, &array, stored, self->error);
-    return geometry->positions && read_skinning(self, geometry) && read_indices(self, geometry);
+    return geometry->positions && self->read_extras(self, geometry) && read_indices(self, geometry);
 }
 
-static bool fill_geometry(readout *out, const asset *asset, uint32_t index, berth_error *error) {
+static bool fill(readout *out, const asset *asset, uint32_t index,
+                 bool (*read_extras)(mesh_reader *self, berth_geometry *geometry),
+                 berth_error *error) {
     const asset_mesh *mesh = &asset->meshes.items[index];
-    mesh_reader self = {out, asset, mesh, .error = error};
+    mesh_reader self = {out, asset, mesh, .error = error, read_extras};
     if (!mesh->decoded_whole)
         self.arrays = asset->importer->open_arrays(asset, error);
     bool read = (mesh->decoded_whole ? decoding_whole(asset, mesh, &self.decoded, error)
@@ -173,6 +187,18 @@ static bool fill_geometry(readout *out, const asset *asset, uint32_t index, bert
     decoding_free(asset, mesh, &self.decoded);
     mem_free(asset->host, self.stored);
     return read;
+}
+
+static bool fill_geometry(readout *out, const asset *asset, uint32_t index, berth_error *error) {
+    return fill(out, asset, index, read_skinning, error);
+}
+
+static bool fill_surface(readout *out, const asset *asset, uint32_t index, berth_error *error) {
+    return fill(out, asset, index, read_uvs, error);
+}
+
+readout *readout_surface(const asset *asset, uint32_t mesh, berth_error *error) {
+    return readout_make(asset, "meshes", mesh, asset->meshes.count, fill_surface, error);
 }
 
 berth_geometry *readout_geometry(const asset *asset, uint32_t mesh, berth_error *error) {

@@ -15,9 +15,13 @@ typedef struct readout {
         berth_geometry geometry;
         berth_keys keys;
     };
+    const float *uvs; // of a surface: the first set, if it has one
     berth_host host;
     arena arena;
 } readout;
+
+// As readout_geometry, with texture coordinates in place of skinning. Free its `geometry`.
+readout *readout_surface(const asset *asset, uint32_t mesh, berth_error *error);
 
 // Has `fill` make number `index` of the `count` things of a kind.
 readout *readout_make(const asset *asset, const char *kind, uint32_t index, size_t count,

@@ -11,7 +11,8 @@ import zipfile
 from browser import NARROW, WIDE
 from chromium import Chromium
 from firefox import Firefox
-from models import dds, gltf, hills, png
+from models import dds, gltf, hills, png, squares
+from rgba_png import rgba_png
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 CORPUS = SOURCE.parent / "shared/corpus"
@@ -290,6 +291,29 @@ class Page:
         self.assertEqual(self.browser.texts("#advice summary"),
                          ["32.0 MiB of GPU memory, by halving large textures (2)",
                           "32.0 MiB of GPU memory, by compressing textures (2)"])
+
+    def test_the_plan_has_a_before_and_after(self):
+        # Black and white columns, but only in one corner.
+        plain, striped = bytes([90, 90, 90, 255]) * 256, b"\0\0\0\xff\xff\xff\xff\xff" * 64
+        self.write("wall.png", rgba_png(256, [plain] * 128 + [plain[:512] + striped] * 128))
+        self.write("wall.gltf", squares((1, "wall.png", 1)))
+        fit = self.show("check", ".", "--fit", "--budget=30K")["fit"]
+        self.assertRegex(self.text("#conclusion"), "^Pass With 1 change")
+        self.assertIn(f"{fit['total_bytes'] / 1024:.1f} KiB", self.browser.texts("#fit dd"))
+        self.assertIn("wall.png goes from 256x256 to 128x128, compressed", self.text("#fit td"))
+        self.assertEqual(self.browser.run("""[...document.querySelectorAll('figure canvas')].map(
+            canvas => [canvas.width, ...canvas.getContext('2d').getImageData(0, 0, 2, 1).data
+                .filter((_, at) => at % 4 === 0)])"""), [[128, 0, 255], [64, 188, 188]])
+        self.open_asset("./wall.gltf")
+        self.assertIn("goes from 256x256", self.text("dialog td"))
+        self.show("check", ".", "--fit", "--budget=1")
+        self.assertEqual(self.text("#fit h2"), "The floor for custom")
+
+    @unittest.skipUnless(CORPUS.is_dir(), "no folder of real files")
+    def test_a_plan_for_real_files(self):
+        self.show("check", "gltf", "--fit", "--budget=24M", cwd=CORPUS)
+        self.assertEqual(len(self.browser.texts("#fit figure")), 6)
+        self.photograph("plan")
 
     def write_pictures(self):
         names = [f"slides/{number}.png" for number in range(4)]

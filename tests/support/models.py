@@ -1,5 +1,6 @@
 """Small assets for tests of the tool."""
 
+import base64
 import json
 import math
 import struct
@@ -54,3 +55,30 @@ def hills(side, parts=3):
         lines += [f"f {at} {at + side} {at + side + 1} {at + 1}"
                   for at in range(z * side + 1, (z + 1) * side)]
     return "\n".join(lines) + "\n"
+
+
+def squares(*listed):
+    """Upright squares in a row, each given by its side, its image, and how often that repeats."""
+    data, left = b"", 0
+    scene = {"asset": {"version": "2.0"}, "scenes": [{"nodes": list(range(len(listed)))}],
+             **{key: [] for key in ("nodes", "meshes", "accessors", "bufferViews", "materials")},
+             "images": [{"uri": image} for _, image, _ in listed],
+             "textures": [{"source": number} for number in range(len(listed))]}
+    for number, (side, _, repeats) in enumerate(listed):
+        scene["bufferViews"].append(
+            {"buffer": 0, "byteOffset": len(data), "byteLength": 80, "byteStride": 20})
+        data += b"".join(struct.pack("<5f", x, y, 0, x * repeats, y * repeats)
+                         for y in (0, 1) for x in (0, 1))
+        floats = {"bufferView": number, "componentType": 5126, "count": 4}
+        scene["accessors"] += [{**floats, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0]},
+                               {**floats, "type": "VEC2", "byteOffset": 12}]
+        scene["materials"].append({"pbrMetallicRoughness": {"baseColorTexture": {"index": number}}})
+        scene["meshes"].append({"primitives": [{
+            "attributes": {"POSITION": 2 * number, "TEXCOORD_0": 2 * number + 1}, "mode": 5,
+            "material": number}]})
+        scene["nodes"].append({"mesh": number, "translation": [left, 0, 0], "scale": [side] * 3})
+        left += side
+    scene["buffers"] = [{"byteLength": len(data),
+                         "uri": "data:application/octet-stream;base64,"
+                                + base64.b64encode(data).decode()}]
+    return json.dumps(scene)

@@ -2,7 +2,7 @@
 
 const byId = id => document.getElementById(id);
 const report = JSON.parse(byId("data").textContent);
-const assets = report.assets.filter(asset => !asset.error);
+const assets = report.assets.filter(asset => asset.accuracy);
 const assetsByPath = new Map(assets.map(asset => [asset.path, asset]));
 
 // In the order of an asset's `verdicts`, which never have the last.
@@ -17,8 +17,10 @@ const UNKNOWN = 3, REFUSED = 4;
 const ACCURACIES = {
   exact: "exact", upper_bound: "at most this", declared: "as the file declares", incomplete: "incomplete",
 };
-// By their bits in an image's `usages`.
-const USAGES = ["colour", "data", "a normal map", "a cut-out", "opaque colour"];
+// In the order of their bits in an image's `usages`.
+const USAGES = {
+  color: "colour", data: "data", normal: "a normal map", cutout: "a cut-out", "opaque-color": "opaque colour",
+};
 
 // Each image counts under the first asset that uses it. `counted_bytes` is what that leaves an asset.
 for (const asset of assets) {
@@ -53,7 +55,7 @@ const costFigures = cost => [
 ];
 
 function imageName(image) {
-  const usages = USAGES.filter((_, bit) => image.usages >> bit & 1);
+  const usages = Object.values(USAGES).filter((_, bit) => image.usages >> bit & 1);
   const why = usages.length > 1 ? `used as ${listText(usages)}` : "used with different alpha cutoffs";
   return element("span", {}, image.name,
     image.textures > 1 ? element("small", {}, `${image.textures} textures: ${why}`) : "",
@@ -99,6 +101,7 @@ function tileNote(asset) {
 
 function showDetails(asset) {
   const advice = report.advice.filter(each => each.path === asset.path);
+  const changes = report.fit?.changes.filter(each => each.path === asset.path) ?? [];
   const images = asset.images.map(({ image, name, bytes }) =>
     ({ ...report.images[image], name, bytes, set_bytes: report.images[image].bytes }));
   const geometry = [["Meshes", countText(asset.meshes)], ["Triangles", countText(asset.triangles)]];
@@ -110,7 +113,11 @@ function showDetails(asset) {
     asset.meshes ? largestPart(asset) : "",
     tileNote(asset),
     ...asset.warnings.map(warning => element("p", { class: "fits_by_streaming" }, warning)),
+    changes.length ? element("h3", {}, "In the plan") : "",
+    changes.length ? table(changeColumns, changes).node : "",
+    images.length ? element("h3", {}, "Images") : "",
     images.length ? table(imageColumns, images, { sortBy: "On the GPU" }).node : "",
+    advice.length ? element("h3", {}, "Advice") : "",
     advice.length ? table(adviceColumns.toSpliced(1, 0, fromColumn), advice).node : "");
   byId("details").showModal();
   byId("details").scrollTop = 0;

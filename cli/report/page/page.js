@@ -126,6 +126,7 @@ function showTables() {
 }
 
 showSummary();
+if (report.fit) showFit(report.fit);
 if (report.timeline?.length) timelineChart(byId("timeline"), report.timeline, report.slideshow);
 byId("devices").lastElementChild.append(...report.devices.map(deviceCard));
 if (report.baseline) showChanges(report.baseline);

@@ -1,0 +1,319 @@
+// The assets are measured, and rungs are chosen. As in streaming, a mesh's rungs are guesses until
+// one is chosen; then they are built, and all is chosen again.
+#include "fit/fit.h"
+
+#include "fit/parts.h"
+#include "import/import.h"
+#include "os/host.h"
+#include "profile/profile.h"
+
+#include <stdatomic.h>
+
+enum {
+    // Threads take an asset each, but share one that has this much to build.
+    SHARED_MEMBERS = 8,
+    SHARED_TRIANGLES = 200000,
+    // Then every mesh is built, so that the rounds are bounded whatever the guesses.
+    MOST_GUESSING_ROUNDS = 24,
+};
+
+typedef struct opened {
+    size_t input;
+    entry_file entry;
+    asset *asset;
+    atomic_bool failed; // whoever sets it writes `error`
+    berth_error error;
+} opened;
+
+typedef struct fitting {
+    fit_record *record;
+    const berth_host *host;
+    berth_files *files;
+    const berth_fit_desc *desc;
+    atomic_bool out_of_memory;
+    arbiter arbiter;
+    derived_store store;
+    ARRAY(choice *) choices;
+    bool building_all;
+    ARRAY(size_t) small_inputs; // of those with something to build
+    atomic_bool lost_subject;   // in this round
+} fitting;
+
+static void for_each(fitting *self, bool threaded, size_t count,
+                     void (*run)(void *work, size_t item), void *work) {
+    threaded &= self->desc->for_each && count;
+    if (threaded)
+        self->desc->for_each(self->desc->user, count, run, work);
+    for (size_t i = 0; !threaded && i < count; i++)
+        run(work, i);
+}
+
+static void open_input(const fitting *self, opened *file) {
+    const berth_profile_desc *desc = &self->desc->profile;
+    asset_options options = {.depth = ASSET_PLACED,
+                             .target = desc->target,
+                             .variants = desc->variants,
+                             .variant_count = desc->variant_count};
+    const char *path = self->desc->inputs[file->input].path;
+    if (entry_file_open(&file->entry, self->files, path, &file->error)) {
+        file->asset = import_asset(file->entry.files, file->entry.source, &options, &file->error);
+        if (!file->asset)
+            entry_file_close(&file->entry);
+    }
+    file->failed = !file->asset;
+}
+
+// A subject that has failed keeps only its error.
+static void close_input(fitting *self, opened *file) {
+    if (file->asset) {
+        asset_close(file->asset);
+        entry_file_close(&file->entry);
+    }
+    if (!file->failed)
+        return;
+    subject *subject = &self->record->subjects[file->input];
+    subject_free(subject);
+    self->lost_subject = true;
+    berth_error *kept = arena_alloc(&subject->arena, sizeof *kept);
+    if (kept)
+        *kept = file->error;
+    if (!kept || file->error.code == BERTH_ERROR_MEMORY)
+        self->out_of_memory = true;
+    subject->error = kept;
+}
+
+static void measure_input(void *work, size_t input) {
+    fitting *self = work;
+    opened file = {input};
+    open_input(self, &file);
+    if (file.asset)
+        file.failed =
+            !subject_measure(&self->record->subjects[input], file.asset, &self->desc->inputs[input],
+                             &self->desc->profile, &file.error);
+    close_input(self, &file);
+}
+
+// ---- Weighing
+
+static bool weigh_subjects(fitting *self) {
+    subject *first = self->record->subjects, *end = first + self->record->subject_count;
+    double logs = 0, count = 0;
+    for (const subject *each = first; each < end; each++) {
+        logs += each->diagonal > 0 ? log(each->diagonal) : 0;
+        count += each->diagonal > 0;
+    }
+    float typical = self->desc->each || count == 0 ? 0 : (float)exp(logs / count);
+    for (subject *each = first; each < end; each++) {
+        if (each->pixels == 0)
+            each->pixels = loss_pixels_across(each->diagonal, typical);
+        for (uint32_t p = 0; p < each->part_count; p++)
+            if (!part_weigh(&each->parts[p], each))
+                return false;
+    }
+    return true;
+}
+
+static shared_texture *create_texture(fit_record *record, const subject_texture *first,
+                                      size_t input) {
+    shared_texture *made =
+        arena_alloc(&record->arena, sizeof *made + first->form_count * sizeof(fit_rung));
+    if (!made || !array_push(&record->host, &record->textures, made))
+        return NULL;
+    *made = (shared_texture){{(fit_rung *)(made + 1), first->form_count}, first, input};
+    for (uint32_t i = 0; i < first->form_count; i++)
+        made->choice.rungs[i].bytes = first->forms[i].bytes;
+    return made;
+}
+
+// Its users' losses add up. The forms are the first's: another's differ only in where they start.
+static void add_user(shared_texture *shared, subject_texture *user, float pixels) {
+    const texture_form *forms = shared->first->forms;
+    user->choice = &shared->choice;
+    shared->users++;
+    if (user->protect)
+        shared->choice.count = 1;
+    for (uint32_t i = 1; i < shared->choice.count; i++)
+        shared->choice.rungs[i].loss +=
+            loss_of_texture(user->extent, pixels, forms[i].level,
+                            forms[i].format && !forms[0].format, user->delicate);
+}
+
+static bool share_textures(fitting *self) {
+    fit_record *record = self->record;
+    record->textures.count = 0;
+    map known = {0};
+    bool shared = true;
+    for (size_t input = 0; shared && input < record->subject_count; input++) {
+        subject *subject = &record->subjects[input];
+        for (uint32_t i = 0; shared && i < subject->texture_count; i++) {
+            subject_texture *texture = &subject->textures[i];
+            if (!texture->form_count)
+                continue;
+            map_value *entry = map_insert(self->host, &known, &texture->key, sizeof texture->key);
+            if (entry && (!entry->pointer || self->desc->each))
+                entry->pointer = create_texture(record, texture, input);
+            if ((shared = entry && entry->pointer))
+                add_user(entry->pointer, texture, subject->pixels);
+        }
+    }
+    map_free(self->host, &known);
+    return shared;
+}
+
+// ---- Choosing
+
+// The textures are in the order of their first inputs.
+static bool choose(fitting *self) {
+    const fit_record *record = self->record;
+    bool chosen = true;
+    for (size_t input = 0, t = 0; chosen && input < record->subject_count; input++) {
+        const subject *subject = &record->subjects[input];
+        for (; chosen && t < record->textures.count && record->textures.items[t]->input == input;
+             t++)
+            chosen = array_push(self->host, &self->choices, &record->textures.items[t]->choice);
+        for (uint32_t p = 0; chosen && p < subject->part_count; p++)
+            chosen = array_push(self->host, &self->choices, &subject->parts[p].choice);
+        if (!chosen || !(self->desc->each || input + 1 == record->subject_count))
+            continue;
+        chosen = choose_rungs(self->host, &self->arbiter, self->choices.items, self->choices.count,
+                              profile_budget(&self->desc->profile));
+        self->choices.count = 0;
+    }
+    return chosen;
+}
+
+// ---- Building
+
+typedef struct building {
+    fitting *fitting;
+    opened file;
+    ARRAY(member *) members;
+} building;
+
+static bool is_due(const fitting *self, const part *part) {
+    return !part->built && (self->building_all || part->choice.chosen);
+}
+
+static void build_member(void *work, size_t item) {
+    building *self = work;
+    berth_error error;
+    if (!self->file.failed &&
+        !member_build(self->members.items[item], self->file.asset, &self->fitting->store, &error) &&
+        !atomic_exchange(&self->file.failed, true))
+        self->file.error = error;
+}
+
+static void build_input(fitting *self, size_t input, bool threaded) {
+    subject *subject = &self->record->subjects[input];
+    building work = {self, {input}};
+    open_input(self, &work.file);
+    if (work.file.asset && work.file.asset->meshes.count != subject->mesh_count) {
+        error_set(&work.file.error, BERTH_ERROR_IO, "it has changed while it was read");
+        error_name(&work.file.error, source_name(work.file.asset->source));
+        work.file.failed = true;
+    }
+    for (const part *each = subject->parts; each < subject->parts + subject->part_count; each++)
+        for (uint32_t m = 0; is_due(self, each) && m < each->member_count; m++)
+            if (!array_push(self->host, &work.members, &each->members[m]))
+                self->out_of_memory = true;
+    for_each(self, threaded, work.members.count, build_member, &work);
+    array_free(self->host, &work.members);
+    close_input(self, &work.file);
+    for (uint32_t p = 0; p < subject->part_count; p++) {
+        part *part = &subject->parts[p];
+        if (!is_due(self, part))
+            continue;
+        part->built = true;
+        if (!part_weigh(part, subject))
+            self->out_of_memory = true;
+    }
+}
+
+static void build_small_input(void *work, size_t item) {
+    fitting *self = work;
+    build_input(self, self->small_inputs.items[item], false);
+}
+
+// Builds each part that was chosen at a guess, or `all`. False if there was none.
+static bool build_parts(fitting *self, bool all) {
+    self->building_all = all;
+    self->lost_subject = false;
+    self->small_inputs.count = 0;
+    bool any = false;
+    for (size_t input = 0; input < self->record->subject_count; input++) {
+        const subject *subject = &self->record->subjects[input];
+        uint64_t members = 0, triangles = 0;
+        for (uint32_t p = 0; p < subject->part_count; p++)
+            for (uint32_t m = 0;
+                 is_due(self, &subject->parts[p]) && m < subject->parts[p].member_count;
+                 m++, members++)
+                triangles += subject->parts[p].members[m].triangles;
+        any |= members > 0;
+        if (members >= SHARED_MEMBERS && triangles >= SHARED_TRIANGLES)
+            build_input(self, input, true);
+        else if (members && !array_push(self->host, &self->small_inputs, input))
+            self->out_of_memory = true;
+    }
+    for_each(self, true, self->small_inputs.count, build_small_input, self);
+    // It has taken its textures with it.
+    if (self->lost_subject && !share_textures(self))
+        self->out_of_memory = true;
+    return any;
+}
+
+static bool make_fit(fitting *self) {
+    fit_record *record = self->record;
+    if (!mem_table(self->host, record->subjects, self->desc->input_count))
+        return false;
+    for (; record->subject_count < self->desc->input_count; record->subject_count++)
+        record->subjects[record->subject_count].arena.host = &record->host;
+    for_each(self, true, record->subject_count, measure_input, self);
+    if (self->out_of_memory || !weigh_subjects(self) || !share_textures(self))
+        return false;
+    for (uint32_t round = 0; !self->out_of_memory && choose(self); round++)
+        if (!build_parts(self, round == MOST_GUESSING_ROUNDS) && !self->out_of_memory)
+            return fit_list_changes(record, profile_budget(&self->desc->profile), self->desc->each);
+    return false;
+}
+
+berth_fit *berth_fit_files(berth_files *files, const berth_fit_desc *desc, berth_error *error) {
+    berth_host host = files ? *files_host(files) : host_resolve(NULL);
+    fit_record *record = mem_zalloc(&host, sizeof *record);
+    fitting *self = record ? mem_zalloc(&host, sizeof *self) : NULL;
+    bool made = false;
+    if (record) {
+        record->host = host;
+        record->arena.host = &record->host;
+    }
+    if (self) {
+        self->record = record;
+        self->host = &record->host;
+        self->files = files;
+        self->desc = desc ? desc : &(const berth_fit_desc){0};
+        arbiter_init(&self->arbiter);
+        store_init(&self->store, self->host, UINT64_MAX);
+        made = make_fit(self);
+        store_destroy(&self->store);
+        array_free(&host, &self->choices);
+        array_free(&host, &self->small_inputs);
+        mem_free(&host, self);
+    }
+    if (made)
+        return &record->fit;
+    berth_fit_free((berth_fit *)record);
+    (void)fail_memory(error);
+    return NULL;
+}
+
+void berth_fit_free(berth_fit *fit) {
+    if (!fit)
+        return;
+    fit_record *record = (fit_record *)fit;
+    berth_host host = record->host;
+    for (size_t i = 0; i < record->subject_count; i++)
+        subject_free(&record->subjects[i]);
+    mem_free(&host, record->subjects);
+    array_free(&host, &record->textures);
+    arena_free(&record->arena);
+    mem_free(&host, record);
+}
