@@ -26,8 +26,8 @@ class Verdicts(CheckTest):
         self.write("set/b.gltf", gltf(2000, ["./art/wall.png", "art/../art/wall.png"], lines=True))
         self.write("set/c.gltf", gltf(3000, ["art%2Fwall.png"], lines=True))
         self.whole = 6000 * 12 + chain_bytes(256)
-        # The larger of the meshes of lines, and the other as 24 triangles with 51 vertices.
-        self.least = 3000 * 12 + 24 * 6 + 51 * 12 + COARSE
+        # The larger of the meshes of lines, and the other as 12 triangles with 27 vertices.
+        self.least = 3000 * 12 + 12 * 6 + 27 * 12 + COARSE
 
     def test_a_shared_image_counts_once(self):
         result = self.check("set")
