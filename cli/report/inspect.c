@@ -81,7 +81,7 @@ static image_choice choose_images(const report *report,
     image_choice choice = {0};
     for (size_t i = 0; i < report->images.count; i++) {
         set_image *image = &report->images.items[i];
-        if (!image->problem && (!wanted || wanted(report, image)))
+        if (!image->problem && wanted(report, image))
             list_push(&choice, image);
     }
     return choice;
@@ -138,9 +138,15 @@ static int compare_chosen(const void *left, const void *right) {
     return order ? order : compare_places(left, right);
 }
 
+// Loading knows a cooked model's images by what they were made from, and never compares them.
+static bool may_have_copies(const report *report, const set_image *image) {
+    return image->lone ||
+           strcmp(report->survey.assets.items[image->asset].profile->format, "cooked") != 0;
+}
+
 // Those that nothing known so far tells from some other, with like ones together.
 static image_choice choose_alike(const report *report, bool sampled_only) {
-    image_choice all = choose_images(report, NULL), alike = {0};
+    image_choice all = choose_images(report, may_have_copies), alike = {0};
     list_sort(&all, compare_chosen);
     for (size_t i = 0; i < all.count; i++)
         if ((!sampled_only || is_sampled(all.items[i])) &&

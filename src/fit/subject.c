@@ -165,10 +165,8 @@ static bool describe_texture(subject *self, const asset *asset, const asset_text
     berth_fit_image given =
         texture->image < input->image_count ? input->images[texture->image] : (berth_fit_image){0};
     const char *file = source_key(image->source);
-    bool turned = desc.orient && image->header.orientation > 1;
     *out = (subject_texture){.key = {OR_DEFAULT(given.likeness, hash_bytes(file, strlen(file))),
-                                     texture->usage, texture->alpha_cutoff,
-                                     turned || image_converts(&image->header, &desc)},
+                                     texture->usage, texture->alpha_cutoff, asset->lone_image},
                              .name = arena_text(&self->arena, image->name, strlen(image->name)),
                              .image = texture->image,
                              .delicate = asset_texture_is_delicate(asset, texture),

@@ -12,8 +12,8 @@ typedef struct texture_key {
     uint64_t likeness;
     uint32_t usage;
     float alpha_cutoff;
-    uint32_t altered; // its texels are turned or converted
-    uint32_t copy;    // among equal ones in its asset, which stay apart
+    uint32_t lone; // a cooked picture is never one with a cooked model's texture
+    uint32_t copy; // among equal ones in its asset, which stay apart
 } texture_key;
 
 // A way to hold a texture.

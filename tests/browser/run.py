@@ -323,7 +323,7 @@ class Page:
 
     def prewarm(self, path, available):
         return self.show("prewarm", path, "--dwell=150", "--backend=null", "--total=1G",
-                         f"--available={available}", "--process=100M")
+                         f"--available={available}", "--process=200M")
 
     def test_a_show_without_an_allowance_is_short(self):
         self.write_pictures()

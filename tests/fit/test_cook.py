@@ -87,6 +87,15 @@ class Generated(CookTest):
             self.assert_promise_is_kept("set", ["--budget=400K"], *words)
         self.assert_promise_is_kept("set", ["--budget=50K", "--each"])
 
+    def test_images_that_become_equal_still_count_apart(self):
+        for number, image in enumerate((png(64, 64), png(64, 64) + b"x", png(128, 128))):
+            self.write(f"flat/{number}.png", image)
+            self.write(f"flat/own{number}.png", image + b"own")
+            self.write(f"flat/{number}.gltf", squares((1, f"own{number}.png", 1)))
+        self.write("flat/own0-alone.png", png(64, 64) + b"own")
+        floor = self.fit("flat", "--budget=1", status=1)["floor_bytes"]
+        self.assert_promise_is_kept("flat", ["--budget", floor])
+
     def test_with_a_variant(self):
         model = json.loads(squares((1, "art/a.png", 1), (1, "art/poster.png", 1)))
         del model["scenes"][0]["nodes"][1], model["nodes"][1], model["meshes"][1]
