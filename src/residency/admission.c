@@ -221,10 +221,10 @@ static bool admit(review *review, resource *resource, berth_need need) {
     engine *engine = review->engine;
     if (engine->loads.by_need[need] + review->promised.objects >= MOST_LOADS || exhausted(review))
         return false;
-    if (grant_in_doubt(engine, resource)) {
+    uint32_t rung = bid_next_rung(resource);
+    // No finer grant makes a floor a waste.
+    if (rung == resource->bid.granted && grant_in_doubt(engine, resource))
         return ++review->passed_over < 4 * MOST_LOADS;
-    }
-    uint32_t rung = resource->bid.granted;
     uint64_t cost = resource_cost(engine, resource, rung);
     if (!find_room(review, resource, cost))
         return true;

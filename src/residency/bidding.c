@@ -292,7 +292,16 @@ tier bid_tier(const resource *resource) {
     return ladder->count ? rank_tier(ladder->steps[0].rank) : TIER_NONE;
 }
 
-// A load goes straight to the granted rung, so a floor's gain is spread over all those bytes.
+uint32_t bid_next_rung(const resource *resource) {
+    const bid *bid = &resource->bid;
+    if (!resource->desc.held_rung || resource_resident(resource) || bid->ladder.granted < 2 ||
+        bid_tier(resource) != TIER_FLOORS)
+        return bid->granted;
+    uint32_t floor = 63U - (uint32_t)__builtin_clzll(bid->stops);
+    return floor >= resource->desc.held_rung ? floor : bid->granted;
+}
+
+// Most loads go straight to the granted rung, so a floor's gain is spread over all those bytes.
 uint32_t bid_load_order(const resource *resource) {
     const bid *bid = &resource->bid;
     const ladder *ladder = &bid->ladder;
@@ -304,7 +313,8 @@ uint32_t bid_load_order(const resource *resource) {
     // are.
     if (rank == rank_of(TIER_HINTED, PRIORITIES - 1) || rank == rank_of(TIER_SOON, PRIORITIES - 1))
         return rank_of(TIER_UPGRADES, PRIORITIES - 1);
-    if (next != ladder->steps || ladder->granted < 2 || rank_tier(rank) >= TIER_NEEDED)
+    if (next != ladder->steps || ladder->granted < 2 || rank_tier(rank) >= TIER_NEEDED ||
+        bid_next_rung(resource) != bid->granted)
         return rank;
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < ladder->granted; i++)

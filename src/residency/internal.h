@@ -104,6 +104,9 @@ void bid_withdraw(engine *engine, resource *resource);
 tier bid_tier(const resource *resource);
 uint32_t bid_load_order(const resource *resource);
 
+// The granted one; or first its floor, if that can be on screen long before.
+uint32_t bid_next_rung(const resource *resource);
+
 // Bids, has the arbiter review, and passes its grants on.
 void bidding_advance(engine *engine);
 bool bidding_settled(const engine *engine);

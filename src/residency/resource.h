@@ -93,6 +93,8 @@ typedef struct resource_desc {
     uint64_t lossy;
     // It stands in for some of what another is short of, so its bytes are not wanted as well.
     bool stands_in;
+    // From this rung on its bytes are in memory, as a cooked model's floors are. 0 if none is.
+    uint8_t held_rung;
 } resource_desc;
 
 // Why a resource that is on the GPU, and not being replaced, is there.

@@ -1,5 +1,6 @@
 #include "residency/texture.h"
 
+#include "image/stored/cooked.h"
 #include "residency/estimate.h"
 #include "residency/internal.h"
 
@@ -270,6 +271,8 @@ resource *texture_find(engine *engine, const char *identity, supply *supply,
     if (!entry->pointer) {
         entry->pointer = made;
         source_retain(made->source);
+        if (source_is_keyed_by_content(made->source))
+            made->resource.desc.held_rung = (uint8_t)texture_rung_within(&made->resource, COOKED_TAIL_SIDE);
         texture_forecast forecast;
         berth_error error;
         if (!foresee(engine, made, 0, false, &forecast, &error))

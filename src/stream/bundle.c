@@ -283,7 +283,7 @@ static void init_bundle(bundle *self, gpu_asset *asset) {
 
 static void join(bundle *self, mesh_ladder *ladder) {
     ladder->membership = (membership){self, self->count};
-    self->unbuilt |= UINT64_C(1) << self->count;
+    self->unbuilt |= (uint64_t)(ladder->stage == LADDER_GUESSED) << self->count;
     self->members[self->count++] = ladder;
     self->bytes += align_up(self->owner->model->meshes[ladder->mesh].root_bytes, ROOT_ALIGNMENT);
 }

@@ -192,16 +192,21 @@ static const recipe ladder_recipe = {
     describe_buffer,         estimate_buffer,         open_buffer, release_buffer, error_of_buffer,
     .temper = temper_buffer, .ready = buffer_is_ready};
 
-void gpu_buffer_learn_uvs(gpu_buffer *buffer, const float span[2]) {
-    gpu_asset *asset = buffer->owner;
+// Returns whether that was news.
+static bool note_uvs(gpu_buffer *buffer, const float span[2]) {
     if (buffer->knows_uvs || span[0] < 0)
-        return;
+        return false;
     buffer->knows_uvs = true;
     uint32_t count;
     const uint32_t *meshes = gpu_buffer_meshes(buffer, &count);
     for (uint32_t i = 0; i < count; i++)
-        sighting_learn_uvs(&asset->sightings.of[meshes[i]], span);
-    if (asset->model->texture_count && asset->owner->viewed) {
+        sighting_learn_uvs(&buffer->owner->sightings.of[meshes[i]], span);
+    return true;
+}
+
+void gpu_buffer_learn_uvs(gpu_buffer *buffer, const float span[2]) {
+    gpu_asset *asset = buffer->owner;
+    if (note_uvs(buffer, span) && asset->model->texture_count && asset->owner->viewed) {
         asset->learnt_round = asset->owner->next_round;
         asset->owner->outdated = true;
     }
@@ -637,6 +642,9 @@ gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key,
                     edits_stock(&made->spare_edits, model) &&
                     mem_table(host, made->uses, model->texture_count) &&
                     asset_sightings_init(&made->sightings, host, model->mesh_count);
+    for (uint32_t i = 0; complete && i < made->ladder_count; i++)
+        if (made->ladders[i].built)
+            note_uvs(made->ladders[i].buffer, made->ladders[i].built->detail->uv_span);
     if (complete)
         return made;
     gpu_asset_destroy(made);

@@ -1,6 +1,7 @@
 #include "stream/mesh_ladder.h"
 
 #include "base/space.h"
+#include "detail/table.h"
 #include "stream/gpu_asset.h"
 #include "stream/paging.h"
 
@@ -37,6 +38,26 @@ static void size_for_no_camera(mesh_ladder *ladder) {
     }
 }
 
+// A table that cannot be read is left to a build, which tells why. So is a spare's, since its root
+// would be loaded as well as the whole mesh.
+static void take_cooked_rungs(mesh_ladder *ladder, resource_desc *desc) {
+    if (ladder->spare || !detail_is_cooked(index_of(ladder), ladder->mesh))
+        return;
+    detail *cooked = detail_read_cooked(index_of(ladder), ladder->mesh, NULL);
+    if (cooked && !cooked->rung_count) {
+        ladder->stage = LADDER_FIXED;
+        desc->rungs = 1;
+        detail_free(cooked);
+    } else if (cooked && (ladder->built = built_rungs_create(ladder, cooked, false))) {
+        ladder->stage = LADDER_BUILT;
+        ladder->unpaged = ladder->built->paging;
+        desc->steps = ladder->built->steps;
+        desc->costs = ladder->built->costs;
+        desc->held_rung = (uint8_t)cooked->rung_count;
+        desc->rungs = (uint8_t)(cooked->rung_count + 1);
+    }
+}
+
 void ladder_init(mesh_ladder *ladder, gpu_buffer *buffer, uint32_t mesh, bool spare,
                  resource_desc *desc) {
     *ladder = (mesh_ladder){buffer, mesh, .spare = spare};
@@ -51,6 +72,7 @@ void ladder_init(mesh_ladder *ladder, gpu_buffer *buffer, uint32_t mesh, bool sp
     desc->costs = ladder->costs;
     desc->rungs = DETAIL_GUESSES + 1;
     desc->stands_in = spare;
+    take_cooked_rungs(ladder, desc);
 }
 
 built_rungs *built_rungs_create(mesh_ladder *ladder, detail *detail, bool stand_in) {
@@ -213,7 +235,7 @@ void ladder_follow_resource(mesh_ladder *ladder) {
         ladder->too_wide = true;
         rebid_later(ladder);
     }
-    if (ladder->arrived || builds_in_vain(ladder))
+    if (ladder->arrived || ladder->unpaged || builds_in_vain(ladder))
         tend_later(ladder);
     builds_follow(&asset_of(ladder)->owner->builds, ladder);
 }
@@ -277,6 +299,9 @@ static void adopt(mesh_ladder *ladder, engine *engine) {
 void ladder_tend(mesh_ladder *ladder) {
     engine *engine = asset_of(ladder)->owner->engine;
     resource *resource = &ladder->buffer->resource;
+    if (ladder->unpaged)
+        paging_start(ladder->built->paging);
+    ladder->unpaged = false;
     if (ladder->arrived && !resource->load)
         adopt(ladder, engine);
     else if (ladder->stage == LADDER_FIXED && resource->desc.rungs > 1)

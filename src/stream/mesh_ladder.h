@@ -38,6 +38,7 @@ typedef struct mesh_ladder {
     bool too_wide;    // the target cannot take the file's own indices
     bool paged;       // pages stand for all but its coarsest rungs
     bool rebid;       // one of these has changed
+    bool unpaged;     // it came cooked, with pages that have yet to be started
     uint32_t refused; // of a spare's: the mesh's own buffers that are
 
     float diagonal;               // in the mesh's units

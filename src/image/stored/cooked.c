@@ -11,7 +11,6 @@ static const char signature[] = "\x89"
 
 enum {
     SIGNATURE_BYTES = sizeof signature - 1,
-    TAIL_SIDE = 16,
 };
 
 // The 32-bit fields that follow the signature.
@@ -81,7 +80,7 @@ uint64_t cooked_level_offset(berth_shape shape, uint32_t level) {
 uint64_t cooked_floor_bytes(berth_shape shape) {
     uint64_t bytes = PROBE_EXCERPT_BYTES;
     for (uint32_t level = 0; level < shape.levels; level++)
-        if (MAX(shape.width, shape.height) >> level <= TAIL_SIDE)
+        if (MAX(shape.width, shape.height) >> level <= COOKED_TAIL_SIDE)
             bytes =
                 MAX(bytes, cooked_level_offset(shape, level) + cooked_level_bytes(shape, level));
     return MIN(align_up(bytes, SEALED_ALIGNMENT), cooked_payload_bytes(shape));

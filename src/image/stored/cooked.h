@@ -4,7 +4,8 @@
 #include "image/image.h"
 
 enum {
-    COOKED_DESCRIPTION_BYTES = 48
+    COOKED_DESCRIPTION_BYTES = 48,
+    COOKED_TAIL_SIDE = 16, // the levels up to this lie among a model's floors
 };
 
 typedef struct cooked_picture {

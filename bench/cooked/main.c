@@ -1,0 +1,73 @@
+// What cooked.py cannot do by itself. Each command prints its figures on one line.
+//
+//   bench_cooked draw FOLDER PATH CAMERA DELAY_MS BYTES_PER_SECOND
+//       ms until all that is in view is drawn at some detail, how many meshes that is, and the reads
+//       and bytes that it took. A bandwidth of 0 is the folder itself.
+#include "support/bench.h"
+#include "support/slow_storage.h"
+
+#include <berth/berth.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static berth_context *create(berth_desc desc) {
+    desc.gpu.target = berth_device_find("desktop")->target;
+    berth_error error;
+    berth_context *context = berth_create(&desc, &error);
+    if (!context)
+        bench_fail("%s", error.message);
+    return context;
+}
+
+static berth_scene_status take_frame(berth_context *context, berth_scene scene) {
+    berth_update(context);
+    berth_null_sync(context);
+    berth_scene_status status = berth_scene_query(context, scene);
+    if (status.error)
+        bench_fail("%s", status.error->message);
+    return status;
+}
+
+static berth_view view_of(const char *camera) {
+    berth_view view = {0};
+    float *eye = view.position, *forward = view.forward;
+    if (sscanf(camera, "%f,%f,%f,%f,%f,%f", eye, eye + 1, eye + 2, forward, forward + 1,
+               forward + 2) != 6)
+        bench_fail("%s is no camera", camera);
+    for (int axis = 0; axis < 3; axis++)
+        forward[axis] -= eye[axis];
+    return view;
+}
+
+// A scene's coverage and absent meshes are those of the last whole round, so both must say so.
+static void draw(const char *path, berth_view view, slow_storage *storage) {
+    double start_ms = bench_wall_ms();
+    berth_context *context = create((berth_desc){.threads = 2});
+    berth_error error;
+    if (storage->bytes_per_second)
+        slow_storage_mount(storage, berth_context_files(context));
+    else if (!berth_mount(context, storage->folder, &error))
+        bench_fail("%s", error.message);
+    berth_scene scene =
+        berth_scene_open(context, path, &(berth_scene_desc){.detail = BERTH_DETAIL_PAGES});
+    berth_set_views(context, &view, 1);
+    berth_scene_status status;
+    for (status = take_frame(context, scene);
+         !status.resident_meshes || status.absent_meshes || status.coverage == 0;
+         status = take_frame(context, scene))
+        berth_wait(context, 1);
+    printf("%.1f %u %.0f %.0f\n", bench_wall_ms() - start_ms, status.resident_meshes,
+           (double)storage->reads, (double)storage->bytes);
+    berth_destroy(context);
+}
+
+int main(int count, char **words) {
+    if (count == 7 && strcmp(words[1], "draw") == 0)
+        draw(words[3], view_of(words[4]),
+             &(slow_storage){words[2], strtod(words[5], NULL), strtod(words[6], NULL)});
+    else
+        bench_fail("run it through bench/run.sh cooked");
+    return 0;
+}
