@@ -37,7 +37,7 @@ ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=ignore -
 
 .PHONY: all demo install deb lint format bench fuzz coverage clean
 .PHONY: test test-oracles test-browser test-long test-soak test-large test-lowmem test-install test-cross
-.PHONY: test-newest test-clang test-release
+.PHONY: test-small test-newest test-clang test-release
 
 all:
 	@$(packages) build
@@ -115,6 +115,13 @@ test-lowmem: all
 test-install: deb
 	@$(packages) test install
 	$(python) tests/package/from_outside.py $(unittests)
+
+# The game example, from a cooked pack, on a library without importers or decoders.
+test-small: all
+	@$(packages) test
+	@$(call build,build/small,-DBERTH_SMALL=ON -DBERTH_WERROR=ON)
+	BERTH_TOOL= BERTH_CORPUS= BERTH_SOURCE_DIR=. BERTH_RELEASE_TOOL='$(CURDIR)/build/berth' \
+	  $(python) tests/package/small_runtime.py $(unittests)
 
 test-browser: all
 	@$(packages) test browser

@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 
 from made_models import BOUNDS, Json, accessor, many_meshes, placed, write_glb
+from peers import gltf_transform
 from rows import note, row
 
 TOOL = os.environ["BERTH_TOOL"]
@@ -78,14 +79,6 @@ def profile_generated(folder: pathlib.Path) -> None:
         " MiB", at_most=True)
     row("Profile of 1,000,000 meshes, time against 100,000",
         measure("profile", many_meshes(folder / "more.glb", 1_000_000))[0] / ours, 12, at_most=True)
-
-
-def gltf_transform() -> pathlib.Path:
-    program = DATA / "gltf-transform/node_modules/.bin/gltf-transform"
-    if not program.exists():
-        subprocess.run(["npm", "install", "--silent", "--prefix", program.parents[2],
-                        "@gltf-transform/cli@4"], check=True, stdout=subprocess.DEVNULL)
-    return program
 
 
 def real_models() -> list[pathlib.Path]:

@@ -31,6 +31,8 @@ static void print_json(const backend *backend, const load_result *result) {
     json_real(line, "worst_error_pixels", result->totals.worst_error_pixels);
     json_number(line, "builds", stats->builds);
     json_number(line, "derived_bytes", stats->derived_bytes);
+    json_number(line, "cache_hits", stats->cache_hits);
+    json_number(line, "cache_writes", stats->cache_writes);
     json_number(line, "resident_textures", stats->resident_textures);
     json_number(line, "missing_textures",
                 result->totals.textures - result->totals.resident_textures);
@@ -72,6 +74,9 @@ static void print_summary(const backend *backend, const load_result *result) {
     printf("\nwork       %s loads of %s, %s evictions, %s frames\n", count_text(stats->loads).text,
            size_text(stats->uploaded_bytes).text, count_text(stats->evictions).text,
            count_text(stats->frames).text);
+    if (stats->cache_hits || stats->cache_writes)
+        printf("cache      %s found, %s written\n", count_text(stats->cache_hits).text,
+               count_text(stats->cache_writes).text);
     printf("time       usable after %.0f ms, done after %.0f ms\n", result->first_usable_ms,
            result->total_ms);
 }
@@ -106,7 +111,7 @@ const command load_command = {
         "what the machine can give.\n"
         "Exits with 1 if a mesh with no coarser form, or a forced full load, cannot fit.",
     .options = {ASSET_OPTIONS, &option_backend, &option_threads, &option_tour, &option_detail,
-                RECORDING_OPTIONS, &option_root, &option_json},
+                CACHE_OPTIONS, RECORDING_OPTIONS, &option_root, &option_json},
     .examples = {{"berth load helmet.glb --budget 8MiB", "See what is left of it in 8 MiB."},
                  {"berth load city.gltf --device ios-low --tour --trace tour.json",
                   "Stream it along a flight, and keep a trace for Perfetto."}},

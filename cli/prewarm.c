@@ -141,6 +141,11 @@ static void play(show *show) {
         if (turn_to(show, i) && i + 1 < show->slides.list.count)
             dwell(show);
     }
+    while (option_given(show->arguments, &option_cache) && !show->device_lost &&
+           !berth_settled(show->context)) {
+        backend_wait(show->backend, show->context, LONGEST_SLEEP_MS);
+        run_frame(show);
+    }
     progress_clear();
     if (show->device_lost)
         show->status = STATUS_UNREADABLE;
@@ -158,6 +163,8 @@ static void print_json(const show *show) {
     json_number(line, "peak_rss_bytes", system_peak_rss());
     json_number(line, "loads", show->stats.loads);
     json_number(line, "evictions", show->stats.evictions);
+    json_number(line, "cache_hits", show->stats.cache_hits);
+    json_number(line, "cache_writes", show->stats.cache_writes);
     json_real(line, "first_wait_ms", show->slides.first_wait_ms);
     json_real(line, "worst_wait_ms", show->slides.worst_wait_ms);
     json_end(line);
@@ -191,6 +198,7 @@ static exit_status run_on_backend(show *show) {
                        .host.log = {log_start, show},
                        .unconfined = inputs_unconfined(arguments)};
     backend_describe(show->backend, &desc);
+    fit_cache(arguments, &desc);
     // A simulated machine's figures do not grow with the pictures that are held.
     desc.gpu.separate_memory |= show->machine != NULL;
     if (!(show->recording = recording_begin(arguments, &desc)))
@@ -236,7 +244,7 @@ const command prewarm_command = {
                    "warm if it was on the GPU before its turn came. The allowances follow this "
                    "machine's memory each second, or stay fixed for a simulated one.",
     .options = {&option_dwell, &option_ahead, MACHINE_OPTIONS, &option_backend, &option_threads,
-                &option_watch, RECORDING_OPTIONS, &option_root, &option_json},
+                &option_watch, CACHE_OPTIONS, RECORDING_OPTIONS, &option_root, &option_json},
     .examples = {{"berth prewarm story.qpk --dwell 2000 --watch",
                   "Play a pack, and follow what is allowed and held."},
                  {"berth prewarm slides/ --total 2G --available 1G --process 200M",

@@ -14,7 +14,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
 endif()
 
 set(deriving "")
-foreach(part base source cost image asset derived import detail cook)
+foreach(part base source cost image asset derived import detail cook cache)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS src/${part}/*.[ch] src/${part}/*.inc src/${part}/*.cc)
   list(APPEND deriving ${files})
 endforeach()

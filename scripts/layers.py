@@ -7,7 +7,7 @@ import sys
 
 # A folder of src/ includes itself and those in earlier rows.
 ROWS = ["base", "os", "source", "cost", "image", "asset", "derived", "import", "detail", "profile",
-        "cook", "memory", "arbiter", "residency fit", "stream prewarm", "context"]
+        "cook", "cache", "memory", "arbiter", "residency fit", "stream prewarm", "context"]
 RANK = {folder: rank for rank, row in enumerate(ROWS) for folder in row.split()}
 
 PUBLIC_API_ONLY = {"backends", "bench", "cli", "examples", "include", "viewer"}

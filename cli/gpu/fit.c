@@ -17,6 +17,16 @@ const option option_threads = {"threads", OPTION_NUMBER, "N",
                                "worker threads; 0 for none (default: one a processor, up to 8)",
                                .most = 256};
 
+const option option_cache = {"cache", OPTION_PATH, "DIR",
+                             "keep what is dear to make in this folder, for later runs"};
+const option option_cache_limit = {"cache-limit", OPTION_SIZE, "SIZE",
+                                   "the most that the cache takes (default: 4GiB)", .least = 1};
+
+void fit_cache(const arguments *arguments, berth_desc *desc) {
+    desc->cache_folder = option_text(arguments, &option_cache);
+    desc->cache_limit = option_number(arguments, &option_cache_limit, 0);
+}
+
 uint32_t fit_threads(const arguments *arguments) {
     uint64_t usual = system_processors();
     return (uint32_t)option_number(arguments, &option_threads,

@@ -5,7 +5,13 @@
 
 #include <berth/context.h>
 
-extern const option option_threads;
+extern const option option_threads, option_cache, option_cache_limit;
+
+// For a command's list of options.
+#define CACHE_OPTIONS &option_cache, &option_cache_limit
+
+// Sets the cache's fields.
+void fit_cache(const arguments *arguments, berth_desc *desc);
 
 // --threads, or by default one for each processor.
 uint32_t fit_threads(const arguments *arguments);

@@ -4,6 +4,7 @@
 #include "core/json.h"
 #include "core/process.h"
 #include "core/terminal.h"
+#include "fit.h"
 #include "view_options.h"
 
 #include <float.h>
@@ -24,6 +25,7 @@ const berth_log scenes_log = {tell};
 
 berth_context *scenes_context(const arguments *arguments, berth_desc *desc) {
     desc->unconfined = inputs_unconfined(arguments);
+    fit_cache(arguments, desc);
     berth_error error;
     berth_context *context = berth_create(desc, &error);
     if (!context)

@@ -16,7 +16,7 @@ extern const option option_screenshot, option_window, option_camera, option_colo
                    "The foot of the window lists the keys.",                                      \
     .options = {ASSET_OPTIONS,    &option_screenshot, &option_window,     &option_camera,         \
                 &option_color_by, &option_fade_dwell, &option_no_overlay, &option_no_shadows,     \
-                &option_detail,   &option_threads,    &option_root},                              \
+                &option_detail,   &option_threads,    &option_root,       CACHE_OPTIONS},         \
     .examples = {{"berth view city.gltf --budget 128MiB", "Watch it stream."},                    \
                  {"berth view photos/*.jpg", "Play pictures, each prepared before its turn."},    \
                  {"xvfb-run berth view helmet.glb --screenshot helmet.png",                       \

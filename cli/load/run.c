@@ -17,7 +17,7 @@ typedef struct run {
     recording *recording;
     scene_set set;
     bool tour, has_view, lost;
-    double start_ms;
+    double start_ms, loaded_ms; // the second is when a load or build last ended
     load_result *result;
 } run;
 
@@ -31,7 +31,10 @@ static void frame(run *run) {
     run->lost = !backend_frame(run->backend, run->set.context);
     recording_frame(run->recording, run->set.context);
     const berth_stats *stats = &result->stats;
+    uint64_t ended = stats->loads + stats->builds;
     result->stats = berth_get_stats(run->set.context);
+    if (stats->loads + stats->builds != ended)
+        run->loaded_ms = process_now_ms();
     if (stats->slack_bytes > result->peak_slack_bytes)
         result->peak_slack_bytes = stats->slack_bytes;
     if (result->first_usable_ms == 0) {
@@ -88,7 +91,9 @@ exit_status load_run(const arguments *arguments, backend *backend, const load_re
         run.set = scenes_open(context, arguments, request->paths, request->count, request->options,
                               !request->tour);
         (request->tour ? fly : settle)(&run);
-        result->total_ms = process_now_ms() - run.start_ms;
+        // Writing the cache comes after, and nothing waits for it.
+        bool wrote = result->stats.cache_writes && run.loaded_ms > 0 && !request->tour;
+        result->total_ms = (wrote ? run.loaded_ms : process_now_ms()) - run.start_ms;
         result->peak_rss_bytes = system_peak_rss();
         result->totals = scenes_survey(&run.set);
         result->ran = !run.lost;

@@ -72,6 +72,10 @@ typedef struct berth_desc {
     berth_tracer tracer;
     berth_compress compress; // when short: for the textures of scenes, and those of texture.h
     uint64_t derived_limit;  // 8 GiB: of the temporary file that holds meshes with less detail
+    // Where what is dear to make is kept for later runs. By default nothing is kept. A folder that
+    // cannot be used costs a warning, and no more.
+    const char *cache_folder;
+    uint64_t cache_limit; // 4 GiB
 } berth_desc;
 
 typedef struct berth_stats {
@@ -94,10 +98,11 @@ typedef struct berth_stats {
     uint64_t resident_buffers, resident_textures;
     uint64_t uploaded_bytes; // payload, since creation, like the counts below
     uint64_t loads, evictions, cancellations, failures, frames;
-    uint32_t jobs;                   // under way
-    uint64_t builds;                 // meshes whose coarser rungs have been made
-    uint64_t derived_bytes;          // in the temporary file
-    const char *no_allowance_reason; // as berth_memory_reason, at the last update
+    uint32_t jobs;                     // under way
+    uint64_t builds;                   // meshes whose coarser rungs have been made
+    uint64_t derived_bytes;            // in the temporary file
+    const char *no_allowance_reason;   // as berth_memory_reason, at the last update
+    uint64_t cache_hits, cache_writes; // of models, meshes' details and textures
 } berth_stats;
 
 BERTH_API berth_context *berth_create(const berth_desc *desc, berth_error *error);
@@ -114,7 +119,7 @@ BERTH_API berth_files *berth_context_files(berth_context *context);
 BERTH_API void berth_update(berth_context *context);
 
 // True when nothing more will happen until the host changes something or a sample arrives, but for
-// later tries at reads that have been failing for over a second.
+// later tries at reads that have been failing for over a second. Writing the cache counts too.
 BERTH_API bool berth_settled(const berth_context *context);
 
 // For loops without frames: sleeps until berth_update has something to do, or the time is up.

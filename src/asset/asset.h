@@ -125,8 +125,9 @@ typedef struct asset {
     asset_options options;
     const char *format;
     bool lone_image;
-    bool read_failed;    // something is missing from it that another try might find
-    uint64_t file_bytes; // with every file that it refers to
+    bool keeps_placements; // to be written to the cache, so whoever takes them leaves a copy
+    bool read_failed;      // something is missing from it that another try might find
+    uint64_t file_bytes;   // with every file that it refers to
     asset_counts counts;
     berth_accuracy accuracy;
 

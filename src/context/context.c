@@ -197,8 +197,11 @@ berth_stats berth_get_stats(const berth_context *context) {
     // Asking takes the store's lock, which is no change to the context.
     builds *builds = (struct builds *)&context->stream.assets.builds;
     stats.builds = builds->finished;
-    stats.jobs += builds->running;
+    stats.jobs += builds->running + task_running(&context->engine.caching.task);
     stats.derived_bytes = store_used_bytes(&builds->store);
+    const cache *cache = context->engine.caching.cache;
+    stats.cache_hits = cache ? cache->hits : 0;
+    stats.cache_writes = cache ? cache->writes : 0;
     stats.allowance = allowances->allowed;
     stats.no_allowance_reason = context->watch.taken.reason;
     stats.preparation_bytes = preparation_bytes(allowances);

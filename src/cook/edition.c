@@ -121,7 +121,9 @@ edition *edition_add(cooked_model *model, const asset *asset) {
                                 .source = asset->source,
                                 .format = asset->format,
                                 .counts = asset->counts,
-                                .accuracy = asset->accuracy,
+                                .accuracy = asset->accuracy == BERTH_ACCURACY_INCOMPLETE
+                                                ? asset->accuracy
+                                                : BERTH_ACCURACY_EXACT,
                                 .importer = &flat_importer,
                                 .importer_state = self};
     self->buffers = arena_alloc(&model->arena, asset->buffers.count * sizeof(part *));

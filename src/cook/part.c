@@ -217,9 +217,15 @@ fingerprint picture_fingerprint(const fingerprint *content, const image_header *
                                  desc->premultiply && desc->in_gamma,
                                  desc->orient ? header->orientation : 1,
                                  image_converts(header, desc),
-                                 header->basis && desc->target.transcoder.transcode};
+                                 header->basis && desc->target.transcoder.transcode,
+                                 header->preview,
+                                 desc->crop.x,
+                                 desc->crop.y,
+                                 desc->crop.width,
+                                 desc->crop.height};
     fingerprint print = revision_fingerprint();
     fingerprint_add(&print, content, sizeof *content);
+    fingerprint_add_text(&print, header->format);
     fingerprint_add(&print, description, sizeof description);
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         fingerprint_add_number(&print, settings[i]);

@@ -239,8 +239,6 @@ static bool describe_edition(writer *self, edition *edition, const uint32_t *tex
     const berth_host *host = self->model.host;
     const asset *asset = edition->source;
     edition->flat.format = "cooked";
-    if (asset->accuracy != BERTH_ACCURACY_INCOMPLETE)
-        edition->flat.accuracy = BERTH_ACCURACY_EXACT;
     bool described = true;
     for (size_t i = 0; described && i < asset->warnings.count; i++) {
         const char *warning = portable(self, asset->warnings.items[i]);

@@ -50,7 +50,8 @@ typedef enum form_place {
     FORM_LOST,
     FORM_WITHIN,    // its floor and the rest are both in the data
     FORM_APART,     // the rest is in a cooked picture of its own
-    FORM_LOOKED_UP, // in the cache only: it is one of the files that the source refers to
+    FORM_LOOKED_UP, // in the cache only: it is one of the source's files, or the range `floor` of
+                    // one
 } form_place;
 
 typedef struct form_image {

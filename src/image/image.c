@@ -376,6 +376,13 @@ berth_format image_block_format(const image_header *header, const berth_image_de
     return blocks_choose(image_shape(header, &exact), desc->usage, grey, &desc->target);
 }
 
+bool image_is_worked_out(const image_header *header, const berth_image_desc *desc) {
+    if (header->basis)
+        return !desc->target.transcoder.transcode;
+    return header->codec != &supplied_codec &&
+           (is_picture(header) || full_shape(header, desc).format != header->stored.format);
+}
+
 bool image_is_table(const image_header *header) {
     uint64_t shorter = MIN(header->width, header->height);
     uint64_t longer = MAX(header->width, header->height);

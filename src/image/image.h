@@ -70,7 +70,7 @@ bool image_end_shows_changes(const image_header *header);
 bool image_color_profile(source *source, const image_header *header, void *bytes, size_t capacity,
                          size_t *size, berth_error *error);
 
-// The next ten are pure and cheap.
+// The next eleven are pure and cheap.
 
 // Clears the settings that change nothing for this image, and cuts the crop off at its edges.
 berth_image_desc image_plain_desc(const image_header *header, berth_image_desc desc);
@@ -93,6 +93,9 @@ berth_shape image_shape(const image_header *header, const berth_image_desc *desc
 // The block format that berth would choose for `desc`'s usage, target and first level, or RGBA8 if
 // there is none or it would save nothing. Asking for it in desc.format gets it.
 berth_format image_block_format(const image_header *header, const berth_image_desc *desc);
+
+// Whether delivering it is more than copying, and all of that is berth's own work.
+bool image_is_worked_out(const image_header *header, const berth_image_desc *desc);
 
 // Whether it has the shape of a look-up table: a ramp, or the slices of a cube side by side.
 bool image_is_table(const image_header *header);

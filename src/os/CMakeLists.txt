@@ -1,9 +1,9 @@
 berth_sources(host.c)
 if(WIN32)
-  berth_sources(windows/file.c windows/memory.c windows/pages.c windows/temporary.c
-                windows/thread.c)
+  berth_sources(windows/file.c windows/memory.c windows/pages.c windows/private.c
+                windows/temporary.c windows/thread.c)
 else()
-  berth_sources(posix/file.c posix/pages.c posix/temporary.c posix/thread.c)
+  berth_sources(posix/file.c posix/pages.c posix/private.c posix/temporary.c posix/thread.c)
   if(CMAKE_SYSTEM_NAME MATCHES "Linux|Android")
     berth_sources(linux/cgroup.c linux/kernel_file.c linux/memory.c)
   elseif(CMAKE_SYSTEM_NAME STREQUAL "Darwin")

@@ -8,8 +8,10 @@
 
 #ifdef _WIN32
 #define OS_BACKSLASH_SEPARATES true
+#define OS_FILE_TICKS_PER_SECOND UINT64_C(10000000)
 #else
 #define OS_BACKSLASH_SEPARATES false
+#define OS_FILE_TICKS_PER_SECOND UINT64_C(1000000000)
 #endif
 
 typedef enum os_file_kind {
@@ -22,7 +24,13 @@ typedef struct os_file_info {
     uint64_t device, number; // together they identify the file
     uint64_t size, modified;
     os_file_kind kind;
+    // When it was last touched in any way, which no program can set back. Only by path; 0 if
+    // unknown.
+    uint64_t changed;
 } os_file_info;
+
+// As files' times count.
+uint64_t os_file_time_now(void);
 
 typedef struct os_file {
     intptr_t handle;

@@ -55,6 +55,8 @@ bool engine_init(engine *engine, const berth_desc *given, berth_error *error) {
     desc->upload_per_frame = OR_DEFAULT(desc->upload_per_frame, desc->gpu.staging_bytes);
     desc->preparation_limit = OR_DEFAULT(desc->preparation_limit, 512 * BERTH_MIB);
     desc->derived_limit = OR_DEFAULT(desc->derived_limit, 8 * BERTH_GIB);
+    desc->cache_limit = OR_DEFAULT(desc->cache_limit, 4 * BERTH_GIB);
+    desc->cache_folder = NULL; // the host need not keep it
 
     engine->device = 1;
     list_init(&engine->tasks);
@@ -73,6 +75,7 @@ bool engine_init(engine *engine, const berth_desc *given, berth_error *error) {
         return false;
     }
     workers_set_staging(engine->workers, staging);
+    caching_init(engine, given->cache_folder);
     return true;
 }
 
@@ -130,10 +133,12 @@ void engine_halt(engine *engine) {
     LIST_FOR_EACH (node, &engine->tasks)
         workers_drain(engine->workers, &CONTAINER_OF(node, task, node)->job);
     forget_gpu(engine, "shut down");
+    caching_halt(engine);
 }
 
 void engine_free(engine *engine) {
     workers_destroy(engine->workers);
+    caching_free(engine);
     commands_free(&engine->commands, engine->host);
     for (size_t i = 0; i < TEXTURE_TABLES; i++)
         map_free(engine->host, &engine->textures[i]);
@@ -208,6 +213,7 @@ void engine_dispatch(engine *engine) {
     bidding_advance(engine);
     if (engine->review)
         admission_review(engine);
+    caching_advance(engine);
     if (list_empty(&engine->loads.all) && list_empty(&engine->tasks))
         return;
     workers_lend_thread(engine->workers);
@@ -239,7 +245,7 @@ bool engine_acknowledge(engine *engine, uint64_t ticket, bool succeeded) {
 bool engine_has_news(const engine *engine) {
     return engine->review || !list_empty(&engine->loads.outbox) ||
            !list_empty(&engine->loads.finished) || !list_empty(&engine->ended_jobs) ||
-           !bidding_settled(engine);
+           !bidding_settled(engine) || caching_has_news(engine);
 }
 
 bool engine_settled(const engine *engine) {

@@ -4,6 +4,7 @@
 
 #include "arbiter/slack.h"
 #include "base/map.h"
+#include "residency/caching.h"
 #include "residency/commands.h"
 #include "residency/ledger.h"
 #include "residency/pace.h"
@@ -88,6 +89,7 @@ struct engine {
     map textures[TEXTURE_TABLES]; // by what makes two the same
     rolls rolls;
     bidding bidding;
+    caching caching;
 };
 
 bool engine_init(engine *engine, const berth_desc *desc, berth_error *error);

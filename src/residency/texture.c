@@ -1,5 +1,6 @@
 #include "residency/texture.h"
 
+#include "cache/pictures.h"
 #include "image/stored/cooked.h"
 #include "residency/estimate.h"
 #include "residency/internal.h"
@@ -28,6 +29,7 @@ typedef struct texture {
     resource resource;
     list_node supplies;
     source *source; // the first supply's, as of when no load was under way
+    cache *cache;   // or NULL
     image_header header;
     berth_image_desc desc;
     berth_compress compress;
@@ -92,6 +94,8 @@ static void estimate_texture(const engine *engine, const resource *resource, uin
     const berth_gpu *gpu = &engine->desc.gpu;
     berth_image_desc desc = desc_at(texture, rung);
     estimate->scratch_bytes = image_scratch_bytes(texture->source, &texture->header, &desc);
+    if (cache_suits_picture(texture->cache, &texture->header, &desc))
+        estimate->scratch_bytes += CACHE_READING_BYTES;
     estimate->bands = image_band_needs(&texture->header, &desc, gpu->row_alignment,
                                        MAX(gpu->offset_alignment, 16));
 }
@@ -101,7 +105,7 @@ static producer *open_texture(resource *resource, uint32_t rung, uint64_t *bytes
     (void)bytes, (void)cancel;
     const texture *texture = texture_of(resource);
     berth_image_desc desc = desc_at(texture, rung);
-    return image_open(texture->source, &texture->header, &desc, error);
+    return cache_open_picture(texture->cache, texture->source, &texture->header, &desc, error);
 }
 
 static map *table_of(engine *engine, const char *key, size_t size) {
@@ -176,6 +180,7 @@ static berth_image_desc plain_desc(const engine *engine, const image_header *hea
 static void plan_texture(const engine *engine, source *source, const image_header *header,
                          berth_image_desc desc, compression compression, texture *made) {
     *made = (texture){.source = source,
+                      .cache = engine->caching.cache,
                       .header = *header,
                       .desc = plain_desc(engine, header, desc),
                       .compress = BERTH_COMPRESS_NEVER,
@@ -272,7 +277,8 @@ resource *texture_find(engine *engine, const char *identity, supply *supply,
         entry->pointer = made;
         source_retain(made->source);
         if (source_is_keyed_by_content(made->source))
-            made->resource.desc.held_rung = (uint8_t)texture_rung_within(&made->resource, COOKED_TAIL_SIDE);
+            made->resource.desc.held_rung =
+                (uint8_t)texture_rung_within(&made->resource, COOKED_TAIL_SIDE);
         texture_forecast forecast;
         berth_error error;
         if (!foresee(engine, made, 0, false, &forecast, &error))

@@ -1,5 +1,5 @@
-berth_sources(base64.c digest.c files.c fingerprint.c folder.c hosted.c mount_table.c pack.c path.c
-              qpk.c resolve.c sealed.c source.c spelling.c volume.c)
+berth_sources(base64.c checksum_avx2.c digest.c files.c fingerprint.c folder.c hosted.c mount_table.c pack.c path.c
+              qpk.c resolve.c sealed.c source.c spelling.c spool.c volume.c)
 
 if(BERTH_COOKED)
   # Its header holds all that is used, so nothing is linked.
@@ -34,8 +34,4 @@ if(BERTH_ZIP)
                         "zlib's minizip or minizip-ng 4.2.2, or set BERTH_ZIP=OFF.")
   endif()
   berth_sources(deflated.c mirror.c stored.c zip.c zip_name.c)
-endif()
-
-if(BERTH_ASSIMP OR BERTH_3MF)
-  berth_sources(spool.c)
 endif()

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "source/kind.h"
 
 #include <string.h>
 
@@ -15,6 +16,10 @@ bool fingerprints_supported(berth_error *error) {
 }
 
 uint64_t checksum_of(const void *bytes, size_t size) {
+#ifdef CHECKSUM_HAS_AVX2
+    if (__builtin_cpu_supports("avx2"))
+        return checksum_with_avx2(bytes, size);
+#endif
     return XXH3_64bits(bytes, size);
 }
 
@@ -66,6 +71,15 @@ fingerprint_text fingerprint_in_hex(const fingerprint *print) {
     for (size_t i = 0; i < 2 * sizeof print->bytes; i++)
         hex.text[i] = "0123456789abcdef"[print->bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
     return hex;
+}
+
+fingerprint source_stamp(const source *source) {
+    fingerprint stamp = {{0}};
+    if (source->stamp) {
+        fingerprint_add_number(&stamp, source->stamp);
+        fingerprint_add_text(&stamp, source->key);
+    }
+    return stamp;
 }
 
 bool fingerprinting_step(fingerprinting *self, bool *done, berth_error *error) {

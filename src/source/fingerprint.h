@@ -13,6 +13,12 @@ bool fingerprints_supported(berth_error *error);
 
 uint64_t checksum_of(const void *bytes, size_t size);
 
+// MinGW's GCC spills wide vectors as if the stack were aligned for them.
+#if defined(BERTH_HAS_COOKED) && defined(__x86_64__) && !defined(_WIN32)
+#define CHECKSUM_HAS_AVX2
+uint64_t checksum_with_avx2(const void *bytes, size_t size); // for the above
+#endif
+
 // The result depends on how the bytes were divided among calls.
 void fingerprint_add(fingerprint *print, const void *bytes, size_t size);
 void fingerprint_add_number(fingerprint *print, uint64_t number);
@@ -24,6 +30,9 @@ typedef struct fingerprint_text {
 } fingerprint_text;
 
 fingerprint_text fingerprint_in_hex(const fingerprint *print);
+
+// Stands for a source's bytes without reading them, in any process. Zeros where nothing can.
+fingerprint source_stamp(const source *source);
 
 // Adds a source's bytes, a piece at a time. Zero it and set `source`.
 typedef struct fingerprinting {

@@ -79,6 +79,14 @@ static bool locate(const folder *folder, const char *path, path_text *located, o
     return os_real_path_inspect(located->text, info, error);
 }
 
+// A second write within the file system's tick would leave the same times, so those of a file that
+// was just written prove nothing. Whole seconds are the mark of a coarse file system.
+static uint64_t stamp_of(const os_file_info *info) {
+    uint64_t tick = info->changed % OS_FILE_TICKS_PER_SECOND ? OS_FILE_TICKS_PER_SECOND / 10
+                                                             : 3 * OS_FILE_TICKS_PER_SECOND;
+    return info->changed + tick < os_file_time_now() ? info->changed : 0;
+}
+
 static source *find_file(volume *volume, source_desc place, berth_error *error) {
     static const source_kind kind = {sizeof(os_file), open_file, read_file, close_file};
     path_text located;
@@ -103,6 +111,7 @@ static source *find_file(volume *volume, source_desc place, berth_error *error) 
     if (!file)
         return NULL;
     file->info = info;
+    file->source.stamp = stamp_of(&info);
     memcpy(file->os_path, located.text, path_size);
     return &file->source;
 }

@@ -32,6 +32,7 @@ struct source {
     const char *name, *key;
     const uint8_t *memory;
     bool changes_unseen;
+    uint64_t stamp; // of a file: with its key, it changes whenever its bytes do. 0 if nothing does
     bool keyed_by_content;
     bool checks_parent; // it is its parent's bytes, with a checksum
     bool forward_only;  // reading backwards is costly

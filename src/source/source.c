@@ -50,6 +50,7 @@ source *source_create(const source_desc *desc, berth_error *error) {
         made->reader_bytes += parent->reader_bytes;
         made->forward_only = parent->forward_only;
         made->changes_unseen = parent->changes_unseen;
+        made->stamp = parent->stamp;
     }
     if (desc->volume) {
         made->volume = volume_retain(desc->volume);
@@ -141,6 +142,12 @@ source *source_create_slice(source_desc desc, source *parent, uint64_t offset, b
 source *source_slice(source *parent, uint64_t offset, uint64_t size, const char *name,
                      berth_error *error) {
     return source_create_slice((source_desc){.size = size, .name = name}, parent, offset, error);
+}
+
+bool source_lies_in(const source *part, const source *whole, uint64_t *offset) {
+    *offset = part->offset - whole->offset;
+    return !part->kind && part->parent == (whole->kind ? whole : whole->parent) &&
+           range_within(*offset, part->size, whole->size);
 }
 
 static bool read_memory(source *source, void *state, uint64_t offset, void *bytes, size_t size,

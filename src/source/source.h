@@ -32,6 +32,9 @@ uint64_t source_reader_bytes(const source *source);
 source *source_slice(source *parent, uint64_t offset, uint64_t size, const char *name,
                      berth_error *error);
 
+// Whether `part` is a slice within `whole`, and where.
+bool source_lies_in(const source *part, const source *whole, uint64_t *offset);
+
 // The bytes that unbroken base64 text stands for, decoded as they are read.
 source *source_base64(source *text, const char *name, berth_error *error);
 

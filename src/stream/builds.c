@@ -1,5 +1,6 @@
 #include "stream/builds.h"
 
+#include "cache/models.h"
 #include "detail/build.h"
 #include "detail/table.h"
 #include "stream/gpu_asset.h"
@@ -18,7 +19,9 @@ typedef struct build {
     bool large, cancelled;
 
     // The worker's.
+    detail_fetch *fetch; // from the cache, which is tried first
     detail_build *work;
+    bool built; // rather than found
     build_result result;
     built_rungs *made;
     berth_error error;
@@ -52,6 +55,17 @@ static build_result advance(build *self, detail **made) {
     uint32_t mesh = self->ladder->mesh;
     if (detail_is_cooked(asset, mesh))
         return (*made = detail_read_cooked(asset, mesh, &self->error)) ? BUILD_DONE : BUILD_FAILED;
+    if (!self->built && !self->fetch)
+        self->fetch =
+            detail_fetch_open(self->ladder->buffer->owner->model->tie, mesh, &self->owner->store);
+    step_result fetched = self->fetch ? detail_fetch_step(self->fetch, made) : STEP_FAILED;
+    if (fetched == STEP_PAUSED)
+        return BUILD_PAUSED;
+    detail_fetch_close(self->fetch);
+    self->fetch = NULL;
+    if (fetched == STEP_DONE)
+        return BUILD_DONE;
+    self->built = true;
     if (!self->work)
         self->work = detail_build_open(asset, &asset->meshes.items[mesh], &self->owner->store);
     if (!self->work)
@@ -90,6 +104,7 @@ static void end(build *self) {
     builds *owner = self->owner;
     mesh_ladder *ladder = self->ladder;
     list_remove(&self->retry.node);
+    detail_fetch_close(self->fetch);
     detail_build_close(self->work);
     ledger_refund_building(&owner->engine->ledger, self->scratch_bytes);
     owner->engine->review = true;
@@ -121,18 +136,27 @@ static void resume(retry *retry) {
     end(self);
 }
 
+// A ladder keeps its last detail for as long as its asset lives, if that has any rungs.
+static void deposit_detail(const mesh_ladder *ladder, const detail *detail) {
+    gpu_asset *asset = ladder->buffer->owner;
+    asset->unreleased +=
+        detail->rung_count &&
+        cache_deposit_detail(asset->model->tie, ladder->mesh, detail, gpu_asset_deposited, asset);
+}
+
 static void paused(task *task) {
     build *self = CONTAINER_OF(task, build, task);
     engine *engine = self->owner->engine;
     build_result result =
         task->worked && !self->cancelled && !engine->halted ? self->result : BUILD_PAUSED;
+    if (result == BUILD_DONE && self->built)
+        deposit_detail(self->ladder, self->made->detail);
     if (result == BUILD_STAND_IN || result == BUILD_DONE)
         ladder_receive(self->ladder, self->made);
     else
         built_rungs_free(engine->host, self->made);
     self->made = NULL;
-    self->owner->finished +=
-        result == BUILD_DONE && !detail_is_cooked(index_of(self), self->ladder->mesh);
+    self->owner->finished += result == BUILD_DONE && self->built;
     if (result == BUILD_STAND_IN) {
         resume(&self->retry);
         return;
@@ -177,6 +201,8 @@ static bool start(builds *builds, mesh_ladder *ladder) {
     const asset *asset = owner->model->asset;
     const asset_mesh *mesh = &asset->meshes.items[ladder->mesh];
     uint64_t scratch_bytes = MIN(detail_build_scratch_bytes(asset, mesh), LARGEST_COST);
+    if (owner->model->tie)
+        scratch_bytes = MAX(scratch_bytes, CACHE_READING_BYTES);
     if (builds->running == MOST_RUNNING ||
         !resource_grant_is_final(engine, &ladder->buffer->resource) ||
         !ledger_charge_building(&engine->ledger, scratch_bytes, engine->desc.preparation_limit))

@@ -78,6 +78,10 @@ void gpu_asset_let_go(gpu_asset *asset) {
     free_if_unused(asset);
 }
 
+void gpu_asset_deposited(void *asset) {
+    gpu_asset_let_go(asset);
+}
+
 // ---- Trimming
 
 static void trim(task *task) {

@@ -166,6 +166,7 @@ const berth_error *gpu_texture_error(const gpu_asset *asset, uint32_t texture);
 
 // Counts one of `unreleased` out, which may free the asset.
 void gpu_asset_let_go(gpu_asset *asset);
+void gpu_asset_deposited(void *asset); // the same, for the cache to call
 
 // What a mesh asks of each of its own buffers, and of its spare if it has one.
 typedef struct mesh_wishes {

@@ -5,6 +5,7 @@
 #include "asset/variants.h"
 #include "base/arith.h"
 #include "base/space.h"
+#include "cache/models.h"
 #include "detail/detail.h"
 #include "profile/profile.h"
 #include "source/digest.h"
@@ -28,6 +29,7 @@ void model_free(model *model) {
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         mem_free(asset->host, blocks[i]);
     tree_free(&model->tree, asset->host);
+    model_tie_close(model->tie);
     berth_profile_free(model->profile);
     mem_free(asset->host, model);
     asset_close(asset);
@@ -136,7 +138,8 @@ static void place_meshes(model *model) {
     }
     if (box_is_empty(&model->bounds))
         model->bounds = (berth_box){{0}, {0}};
-    array_free(asset->host, &asset->placements);
+    if (!asset->keeps_placements)
+        array_free(asset->host, &asset->placements);
 }
 
 // While the tree of an asset with content is built, its items' ids are the content's placements.

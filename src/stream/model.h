@@ -30,6 +30,7 @@ typedef struct model {
     asset *asset;
     berth_profile *profile; // without a policy, which is an instance's
     twins *twins;
+    struct model_tie *tie; // to the cache, or NULL; its opener sets it
     bool premultiply;
     berth_compress compress;
     berth_detail detail;

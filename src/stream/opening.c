@@ -1,6 +1,6 @@
 #include "stream/opening.h"
 
-#include "import/import.h"
+#include "cache/models.h"
 
 #include <string.h>
 
@@ -20,6 +20,7 @@ typedef struct opening {
 
     // The worker's. Each asset has a hold, which only the frame thread may release.
     gpu_asset *present, *found, *outdated[2];
+    gpu_asset *made; // the one that was found, if it is new; with no hold of its own
     bool must_wait;
     berth_error error;
 } opening;
@@ -68,15 +69,23 @@ static model *read_model(opening *opening, source *file) {
                              .premultiply = desc->premultiply,
                              .nodes = desc->nodes,
                              .cancel = &opening->task.job.cancelled};
-    asset *asset = import_asset(opening->files, file, &options, &opening->error);
+    model_tie *tie;
+    asset *asset = cache_open_asset(opening->assets->engine->caching.cache, opening->files,
+                                    opening->spec->path, file, &options, &tie, &opening->error);
     if (asset && asset->read_failed && opening->attempts < QUICK_ATTEMPTS) {
         asset_close(asset);
+        asset = NULL;
         error_set(&opening->error, BERTH_ERROR_IO, "a read failed");
-        return NULL;
     }
-    return asset ? model_build(asset, &opening->assets->twins, desc->premultiply, desc->compress,
-                               desc->detail, options.cancel, &opening->error)
-                 : NULL;
+    model *model = asset
+                       ? model_build(asset, &opening->assets->twins, desc->premultiply,
+                                     desc->compress, desc->detail, options.cancel, &opening->error)
+                       : NULL;
+    if (model)
+        model->tie = tie;
+    else
+        model_tie_close(tie);
+    return model;
 }
 
 // Two workers may read the same file, so that neither waits. The later takes the earlier's asset.
@@ -100,7 +109,7 @@ static void open_file(opening *opening, source *file) {
         take_if_current(opening, catalog_add(&assets->catalog, &made->entry, listed), file, 1))
         gpu_asset_destroy(made);
     else
-        opening->found = made;
+        opening->found = opening->made = made;
 }
 
 static void find_asset(task *task) {
@@ -127,6 +136,9 @@ static void opened(task *task) {
         gpu_asset_release(opening->outdated[i]);
         opening->outdated[i] = NULL;
     }
+    if (opening->made)
+        opening->made->unreleased +=
+            cache_deposit_model(opening->made->model->tie, gpu_asset_deposited, opening->made);
     if (!opening->instance) {
         gpu_asset_release(opening->found);
     } else if (opening->found) {

@@ -117,7 +117,8 @@ void audit_books(const berth_context *context) {
     assert_memory_equal(sums.ledger.books, engine->ledger.books, sizeof sums.ledger.books);
     assert_int_equal(sums.ledger.padding, engine->ledger.padding);
     assert_int_equal(sums.ledger.scratch + engine->ledger.building, engine->ledger.scratch);
-    assert_int_equal(engine->ledger.building > 0, context->stream.assets.builds.running > 0);
+    assert_int_equal(engine->ledger.building > 0, context->stream.assets.builds.running > 0 ||
+                                                      task_running(&engine->caching.task));
     assert_int_equal(sums.standing_in_bytes, engine->bidding.standing_in_bytes);
     assert_int_equal(sums.ledger.preparation, engine->ledger.preparation);
     assert_memory_equal(sums.loads_by_need, engine->loads.by_need, sizeof sums.loads_by_need);

@@ -1,5 +1,6 @@
 // What cooking keeps of an asset, and what a host may choose.
 #include "assimp/fixtures.h"
+#include "context/rig.h"
 #include "cook/drain_cooked.h"
 #include "cook/fixtures.h"
 #include "detail/shapes.h"
@@ -161,6 +162,49 @@ static void equal_data_is_stored_once(void **state) {
     require(sizes[1] < sizes[0] + sizes[0] / 10);
 }
 
+static void note_first_loads(void *levels, const berth_event *event) {
+    if (event->kind == BERTH_EVENT_JOB && ((uint64_t *)levels)[0]++ < 4)
+        ((uint64_t *)levels)[1] += event->bytes;
+}
+
+// Two meshes and two textures. Without a camera, nothing is loaded twice.
+static void floors_come_first_from_one_read(void **state) {
+    (void)state;
+    glb *file = glb_create();
+    for (uint32_t i = 0; i < 2; i++)
+        glb_root(file, glb_add(file, "nodes", "{\"mesh\":%u}",
+                               glb_grid(file, 100 + 60 * i,
+                                        glb_material(file, glb_texture(file, 512, 512, i + 1)))));
+    cooked_file cooked = cook_to_memory(open_cooking(glb_write(file, "f.glb"), DESKTOP), 2);
+    for (int viewed = 0; viewed < 2; viewed++) {
+        uint64_t first[2] = {0};
+        rig *rig = rig_create((berth_desc){.tracer = {note_first_loads, first}});
+        rig_add_file(rig, "f.glb", cooked.bytes, cooked.size);
+        berth_scene scene = berth_scene_open(
+            rig->context, "f.glb",
+            &(berth_scene_desc){.preset = viewed ? BERTH_PRESET_COMBINED_STREAMING : 0,
+                                .detail = BERTH_DETAIL_PAGES});
+        berth_set_views(rig->context, &(berth_view){{0, 0, 1}, {0, 0, -1}}, (size_t)viewed);
+        while (berth_scene_query(rig->context, scene).state == BERTH_SCENE_OPENING)
+            rig_frame(rig);
+        rig->reads_fail = viewed;
+        rig_frames(rig, 10);
+        berth_scene_status status = berth_scene_query(rig->context, scene);
+        require(!viewed ||
+                (status.resident_meshes == 2 && status.resident_textures == 2 && first[1] < 8192));
+        rig->reads_fail = false;
+        rig->now_ns += 60000000000;
+        rig_settle(rig);
+        status = berth_scene_query(rig->context, scene);
+        berth_stats stats = rig_stats(rig);
+        assert_int_equal(stats.resident_bytes,
+                         status.profile->geometry_bytes + status.profile->texture_bytes);
+        require(!stats.builds && (stats.uploaded_bytes > stats.resident_bytes) == viewed);
+        rig_destroy(rig);
+    }
+    free(cooked.bytes);
+}
+
 static bool stop_at_the_fifth(void *calls, uint64_t done, uint64_t total) {
     require(done < total);
     return ++*(atomic_int *)calls < 5;
@@ -187,6 +231,7 @@ int main(void) {
                                        MODEL_TEST(textures_follow_the_hosts_choice),
                                        MODEL_TEST(threads_change_no_byte),
                                        MODEL_TEST(equal_data_is_stored_once),
+                                       MODEL_TEST(floors_come_first_from_one_read),
                                        MODEL_TEST(the_host_can_stop_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,6 +17,7 @@ typedef struct indexer {
     reader *reader;
     source *const *looked_up;
     size_t looked_up_count;
+    bool sealed; // the payload is a cooked file's own
     form_range sections[FORM_SECTIONS];
     form_directory directory;
     form_places places;
@@ -166,18 +167,21 @@ static bool find_files(indexer *self) {
     return true;
 }
 
+static const char *name_within(indexer *self, const form_image *image) {
+    return arena_format(&self->arena, "%s[%s]", source_name(self->asset->source), image->name);
+}
+
 // Within the model, or apart from it.
 static uint32_t add_stored_image(indexer *self, const form_image *image, const apart_file *file) {
     asset *asset = self->asset;
     map_value *twins = map_insert(asset->host, &self->twins, &image->print, sizeof image->print);
-    const char *name =
-        file ? source_name(file->found)
-             : arena_format(&self->arena, "%s[%s]", source_name(asset->source), image->name);
+    const char *name = file ? source_name(file->found) : name_within(self, image);
     if (!twins || !name)
         return (void)fail_memory(self->error), ASSET_NONE;
     berth_error cause;
-    source *bytes = cooked_image_source(self->data, file ? file->found : NULL, image, name,
-                                        twins->number++, &cause);
+    source *bytes = self->sealed ? cooked_image_source(self->data, file ? file->found : NULL, image,
+                                                       name, twins->number++, &cause)
+                                 : source_slice(self->data, image->rest, image->size, name, &cause);
     if (!bytes) {
         error_name(&cause, name);
         return asset_add_lost_image(asset, image->name, &cause, self->error);
@@ -186,6 +190,20 @@ static uint32_t add_stored_image(indexer *self, const form_image *image, const a
     source_release(bytes);
     if (added != ASSET_NONE && file)
         asset->images.items[added].path = file->path;
+    return added;
+}
+
+static uint32_t add_looked_up_image(indexer *self, const form_image *image, source *file) {
+    if (!image->floor.size)
+        return asset_add_image(self->asset, file, image->name, self->error);
+    const char *name = name_within(self, image);
+    source *bytes =
+        name || fail_memory(self->error)
+            ? source_slice(file, image->floor.offset, image->floor.size, name, self->error)
+            : NULL;
+    uint32_t added =
+        bytes ? asset_add_image(self->asset, bytes, image->name, self->error) : ASSET_NONE;
+    source_release(bytes);
     return added;
 }
 
@@ -205,7 +223,7 @@ static uint32_t add_image(indexer *self, const form_image *image) {
     }
     if (image->place == FORM_LOOKED_UP && image->file < self->looked_up_count &&
         self->looked_up[image->file])
-        return asset_add_image(asset, self->looked_up[image->file], image->name, self->error);
+        return add_looked_up_image(self, image, self->looked_up[image->file]);
     return (void)fail_range(self), ASSET_NONE;
 }
 
@@ -255,7 +273,7 @@ static bool read_edition(indexer *self) {
                      "its index") ||
         !locate_arrays(self, asset->arrays.items, self->places.arrays.items, asset->arrays.count) ||
         (asset->content && !read_content(self, edition)) || !check_limits(self) ||
-        (placed && !hold_floors(self, edition)))
+        (placed && self->sealed && !hold_floors(self, edition)))
         return false;
     if (!placed)
         array_free(asset->host, &asset->placements);
@@ -295,7 +313,8 @@ static bool recognise(const uint8_t *start, size_t size, const char *name) {
 }
 
 static bool index_file(asset *asset, berth_error *error) {
-    indexer self = {asset, sealed_open(asset->source, SEALED_MODEL, NULL, error), .error = error};
+    indexer self = {asset, sealed_open(asset->source, SEALED_MODEL, NULL, error), .sealed = true,
+                    .error = error};
     bool indexed = self.payload && index_payload(&self) && check_formats(&self);
     source_release(self.payload);
     return indexed;

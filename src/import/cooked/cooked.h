@@ -6,8 +6,8 @@
 
 extern const importer cooked_importer;
 
-// Its `index` for a payload from elsewhere, and so for another importer with the rest of its
-// functions. `looked_up` are the files that FORM_LOOKED_UP counts; an absent one is NULL.
+// Its `index` for a payload from the cache, whose images are files as their source had them.
+// `looked_up` are the files that FORM_LOOKED_UP counts; an absent one is NULL.
 bool cooked_index(asset *asset, source *payload, source *const *looked_up, size_t looked_up_count,
                   berth_error *error);
 

@@ -13,10 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
 #endif
 
 // Android ends a process that makes a system call which it does not list.
@@ -55,13 +57,23 @@ static bool fail_errno(berth_error *error) {
     return fail(error, denied ? BERTH_ERROR_DENIED : BERTH_ERROR_IO, "%s", cause);
 }
 
+static uint64_t ticks_of(struct timespec time) {
+    return (uint64_t)time.tv_sec * OS_FILE_TICKS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+uint64_t os_file_time_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return ticks_of(now);
+}
+
 static os_file_info info_from(const struct stat *status) {
     return (os_file_info){
         .device = (uint64_t)status->st_dev,
         .number = status->st_ino,
         .size = (uint64_t)status->st_size,
-        .modified =
-            (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec,
+        .modified = ticks_of(status->st_mtim),
+        .changed = ticks_of(status->st_ctim),
         .kind = S_ISREG(status->st_mode)   ? OS_FILE_REGULAR
                 : S_ISDIR(status->st_mode) ? OS_FILE_FOLDER
                                            : OS_FILE_SPECIAL,

@@ -2,7 +2,7 @@
 
 #include "base/arith.h"
 #include "base/error.h"
-#include "os/windows/features.h"
+#include "os/windows/paths.h"
 
 #include <string.h>
 #include <wchar.h>
@@ -11,10 +11,6 @@
 #define LONG_PREFIX L"\\\\?\\"
 #define LONG_SHARE_PREFIX L"\\\\?\\UNC\\"
 #define LENGTH_OF(literal) (COUNT_OF(literal) - 1)
-
-typedef struct wide_path {
-    wchar_t text[OS_PATH_ROOM + 16]; // with room for a prefix
-} wide_path;
 
 static bool fail_last_error(berth_error *error) {
     DWORD number = GetLastError();
@@ -43,7 +39,7 @@ static bool fail_too_long(berth_error *error) {
     return fail(error, BERTH_ERROR_LIMIT, "the path is longer than %d bytes", OS_PATH_ROOM - 1);
 }
 
-static bool widen(const char *path, wide_path *wide, berth_error *error) {
+bool os_widen(const char *path, wide_path *wide, berth_error *error) {
     wchar_t full[OS_PATH_ROOM];
     if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide->text, OS_PATH_ROOM))
         return fail_last_error(error);
@@ -63,7 +59,7 @@ static bool narrow(const wchar_t *wide, char text[OS_PATH_ROOM]) {
 // Others stay free to change or remove the file, as on POSIX.
 static bool open_path(os_file *file, const char *path, DWORD access, berth_error *error) {
     wide_path wide;
-    if (!widen(path, &wide, error))
+    if (!os_widen(path, &wide, error))
         return false;
     HANDLE handle =
         CreateFileW(wide.text, access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
@@ -105,6 +101,9 @@ static bool open_real(os_file *file, const char *path, DWORD access, berth_error
 
 static bool inspect_and_close(os_file file, os_file_info *info, berth_error *error) {
     bool ok = os_file_inspect(file, info, error);
+    FILE_BASIC_INFO times;
+    if (GetFileInformationByHandleEx((HANDLE)file.handle, FileBasicInfo, &times, sizeof times))
+        info->changed = (uint64_t)times.ChangeTime.QuadPart;
     os_file_close(file);
     return ok;
 }
@@ -182,6 +181,12 @@ bool os_real_file_open(os_file *file, const char *path, berth_error *error) {
 
 static uint64_t join_halves(DWORD high, DWORD low) {
     return (uint64_t)high << 32 | low;
+}
+
+uint64_t os_file_time_now(void) {
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    return join_halves(now.dwHighDateTime, now.dwLowDateTime);
 }
 
 bool os_file_inspect(os_file file, os_file_info *info, berth_error *error) {

@@ -1,0 +1,1 @@
+list(PREPEND area_links cook_support)
