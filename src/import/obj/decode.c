@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    NEAR_BYTES = 8 << 10
+};
+
 // 32 entries of a list, from the mesh's least on.
 typedef struct used_word {
     uint32_t bits;
@@ -25,6 +29,7 @@ typedef struct decoder {
     const obj_mesh *mesh; // or a piece of one
     uint32_t end_passage;
     obj_lines lines;
+    uint64_t file_bytes;
     uint32_t *face_sizes;
     uint32_t faces, corners; // read so far
     list_part lists[OBJ_LIST_COUNT];
@@ -169,7 +174,11 @@ static bool add_corner(decoder *work, const uint32_t corner[OBJ_LIST_COUNT]) {
 static bool read_passage(decoder *work, const obj_passage *passage) {
     uint32_t seen[OBJ_LIST_COUNT];
     memcpy(seen, passage->seen, sizeof seen);
-    seek(work, passage->start, passage->end);
+    // Where materials take turns, a read for each passage would cost more than the bytes between.
+    bool more_is_near =
+        passage->next != work->end_passage &&
+        work->file->passages.items[passage->next].start - passage->end <= NEAR_BYTES;
+    seek(work, passage->start, more_is_near ? work->file_bytes : passage->end);
     for (obj_line line; next_line(work, passage->end, &line);) {
         obj_statement statement = obj_take_statement(&line);
         if (statement < OBJ_FACE)
@@ -242,16 +251,17 @@ static bool read_entries(decoder *work, obj_list list) {
     list_part *part = &work->lists[list];
     const obj_block *blocks = work->file->blocks[list].items;
     uint32_t least = work->mesh->least[list], most = work->mesh->most[list];
-    uint64_t end = blocks[obj_find_block(work->file, list, most)].end;
+    const obj_block *block = blocks, *last = &blocks[obj_find_block(work->file, list, most)];
     uint32_t next = 0; // the entry on the next line of this list; there is none yet
     for (uint32_t entry = least, done = 0; done < part->count; entry++) {
         if (!is_used(part, entry - least)) {
             entry += part->used[(entry - least) / 32].bits ? 0 : 31 - (entry - least) % 32;
             continue;
         }
-        const obj_block *block = &blocks[obj_find_block(work->file, list, entry)];
+        if (!done || (block < last && block[1].first <= entry))
+            block = &blocks[obj_find_block(work->file, list, entry)];
         if (!done || block->first >= next) {
-            seek(work, block->start, end);
+            seek(work, block->start, last->end);
             next = block->first;
         }
         obj_line line = {0};
@@ -319,7 +329,12 @@ static bool build(const decoder *work, decoded_mesh *out, berth_error *error) {
 static bool decode(const asset *asset, const obj_mesh *faces, uint32_t end_passage,
                    decoded_mesh *out, berth_error *error) {
     const obj_file *file = asset->importer_state;
-    decoder work = {asset->host, file, faces, end_passage, {.line_end = file->line_end}};
+    decoder work = {asset->host,
+                    file,
+                    faces,
+                    end_passage,
+                    {.line_end = file->line_end},
+                    source_size(asset->source)};
     bool ok = scanner_open(&work.lines.in, asset->source, scanner_capacity(file, work.mesh),
                            out->cancel, error) &&
               (allocate(&work) || fail_memory(error)) && read_faces(&work);
