@@ -38,16 +38,33 @@ bool spool_append(spool *spool, const void *bytes, size_t size, berth_error *err
     return true;
 }
 
+// What a reader has touched of the mapping. It is given back when the reader leaves it, and not
+// after each read, since a small mesh's arrays would each have it mapped again.
+typedef struct touched {
+    uint64_t start, end;
+} touched;
+
+static void forget_touched(source *source, void *state) {
+    touched *range = state;
+    if (range->end)
+        os_temporary_forget(((spooled_source *)source)->mapped + range->start,
+                            (size_t)(range->end - range->start));
+    *range = (touched){0};
+}
+
 static bool read_spooled(source *source, void *state, uint64_t offset, void *bytes, size_t size,
                          berth_error *error) {
-    (void)state, (void)error;
+    (void)error;
     const spooled_source *self = (spooled_source *)source;
+    touched *range = state;
+    if (offset < range->start || offset + size > range->end)
+        forget_touched(source, range);
     memcpy(bytes, (self->mapped ? self->mapped : self->held) + offset, size);
-    if (self->mapped) {
-        uint64_t start = offset - offset % MAPPED_AT_ONCE;
-        uint64_t end = MIN(align_up(offset + size, MAPPED_AT_ONCE), source->size);
-        os_temporary_forget(self->mapped + start, (size_t)(end - start));
-    }
+    if (self->mapped)
+        *range = (touched){offset - offset % MAPPED_AT_ONCE,
+                           MIN(align_up(offset + size, MAPPED_AT_ONCE), source->size)};
+    if (size > MOST_HELD || range->end - range->start > MAPPED_AT_ONCE)
+        forget_touched(source, range);
     return true;
 }
 
@@ -58,7 +75,8 @@ static void destroy_spooled(source *source) {
 }
 
 source *spool_finish(spool *spool, source *made_from, berth_error *error) {
-    static const source_kind kind = {.read = read_spooled, .destroy = destroy_spooled};
+    static const source_kind kind = {sizeof(touched), .read = read_spooled, .close = forget_touched,
+                                     .destroy = destroy_spooled};
     size_t held = spool->has_file ? 0 : (size_t)spool->size;
     char *key = mem_format(spool->host, "s%" PRIx64 "@%s", spool->hash, made_from->key);
     source_desc desc = {&kind,       sizeof(spooled_source) + held,
