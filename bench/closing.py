@@ -2,12 +2,14 @@
 
 import os
 import pathlib
+import random
 import struct
 import subprocess
 import zipfile
 from collections.abc import Callable
 
-from made_models import many_meshes, write_scan, write_terrain, write_town
+from made_models import (BOUNDS, accessor, many_meshes, placed, write_glb, write_scan,
+                         write_terrain, write_town)
 from rows import note, row
 
 DATA = pathlib.Path(os.environ["BERTH_BENCH_DATA"])
@@ -22,6 +24,23 @@ def points() -> list[tuple[int, int, int]]:
 def triangles() -> list[tuple[int, int, int]]:
     return [triangle for a in range(SIDE * (SIDE - 1)) if (a + 1) % SIDE
             for triangle in ((a, a + SIDE, a + 1), (a + 1, a + SIDE, a + SIDE + 1))]
+
+
+def write_zipped(path: pathlib.Path, size: int = 400_000_000) -> None:
+    """A GLB whose image comes after all of its geometry, in a deflated zip."""
+    image = struct.pack("<2xB9xHHBB", 2, 4, 4, 32, 8) + bytes(66)
+    digits = bytes(random.Random(1).choices(b"0123", k=100_000))
+    model = write_glb(path.with_suffix(".glb"), {
+        "bufferViews": [{"buffer": 0, "byteLength": size},
+                        {"buffer": 0, "byteOffset": size, "byteLength": len(image)}],
+        "accessors": [{**accessor(0, 0, size // 12, "VEC3"), **BOUNDS}],
+        "images": [{"bufferView": 1}], "textures": [{"source": 0}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        **placed([{"attributes": {"POSITION": 0}, "mode": 0, "material": 0}])},
+        digits * (size // len(digits)) + image)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as pack:
+        pack.write(model, "model.glb")
+    model.unlink()
 
 
 def write_stl(path: pathlib.Path) -> None:
@@ -57,6 +76,7 @@ def write_off(path: pathlib.Path) -> None:
 # Those with one mesh are followed until it is loaded, since some formats are parsed again for that.
 FILES: list[tuple[str, str, str, Callable[[pathlib.Path], object]]] = [
     ("a GLB of 100,000 meshes", "many.glb", "opened", lambda path: many_meshes(path, 100_000)),
+    ("a deflated GLB of 400 MB", "large.zip", "opened", write_zipped),
     ("a USD scene of 100,000 prims", "city.usda", "opened", lambda path: write_town(path, 1000)),
     ("a USD mesh of 2 million triangles", "large.usda", "loaded", write_usd_mesh),
     ("a 224 MB OBJ", "terrain.obj", "loaded", write_terrain),

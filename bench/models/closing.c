@@ -1,5 +1,6 @@
 // Usage: bench_closing opened|loaded FILE
 //
+// Of a zip, the file is its model.glb.
 // Prints the wall milliseconds until the file is opened or loaded, and the longest that
 // berth_destroy took at moments spread over that time, by the wall clock and in processor time.
 #include "support/bench.h"
@@ -24,9 +25,13 @@ static visit open_for(const char *path, bool load, double most_ms) {
     berth_context *context = berth_create(&desc, &error);
     if (!context)
         bench_fail("%s", error.message);
+    bool packed = strcmp(strrchr(path, '.'), ".zip") == 0;
+    if (packed && !berth_mount(context, path, &error))
+        bench_fail("%s", error.message);
     double start = bench_wall_ms();
-    berth_scene scene = berth_scene_open(
-        context, path, &(berth_scene_desc){.preset = BERTH_PRESET_FULL_LOAD, .preload = load});
+    berth_scene scene =
+        berth_scene_open(context, packed ? "model.glb" : path,
+                         &(berth_scene_desc){.preset = BERTH_PRESET_FULL_LOAD, .preload = load});
     bool there;
     do {
         berth_wait(context, 1);

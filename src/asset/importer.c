@@ -171,7 +171,7 @@ uint32_t asset_add_image(asset *asset, source *bytes, const char *name, berth_er
                          .file_bytes = source_size(bytes),
                          .path = asset_path_of(asset, bytes)};
     berth_error cause;
-    bool probed = image_probe(bytes, &image.header, &cause);
+    bool probed = image_probe_cancellable(bytes, &image.header, asset->options.cancel, &cause);
     return push_image(asset, slot, image, probed ? NULL : &cause, error);
 }
 

@@ -91,8 +91,14 @@ static bool read_header(file_excerpt *file, const berth_host *host, image_header
 }
 
 bool image_probe(source *source, image_header *header, berth_error *error) {
+    return image_probe_cancellable(source, header, NULL, error);
+}
+
+bool image_probe_cancellable(source *source, image_header *header, const cancel_flag *cancel,
+                             berth_error *error) {
     uint8_t bytes[PROBE_EXCERPT_BYTES];
-    file_excerpt file = {reader_open(source, error), source_size(source), bytes, sizeof bytes};
+    file_excerpt file = {reader_open_cancellable(source, cancel, error), source_size(source), bytes,
+                         sizeof bytes};
     bool read = file.reader && read_header(&file, source_host(source), header, error);
     reader_close(file.reader);
     read = read && (!header->sealed || cooked_probe_sealed(source, header, error));

@@ -56,6 +56,10 @@ bool image_recognise(const uint8_t *start, size_t size);
 // Errors name the source, here and in the producer's steps.
 bool image_probe(source *source, image_header *header, berth_error *error);
 
+// To reach an image in a deflated model, all that comes before it is inflated.
+bool image_probe_cancellable(source *source, image_header *header, const cancel_flag *cancel,
+                             berth_error *error);
+
 // A preview of stored levels has the picture's own header, and is to start so many levels later.
 #define PREVIEW_LEVELS 3
 

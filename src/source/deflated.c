@@ -227,8 +227,13 @@ static void destroy_inflated(source *source) {
     os_mutex_destroy(&entry->lock);
 }
 
+static reader *input_of(void *state) {
+    return ((inflating *)state)->input;
+}
+
 static const source_kind inflated_kind = {sizeof(inflating), open_inflated,    read_inflated,
-                                          close_inflated,    destroy_inflated, verify_inflated};
+                                          close_inflated,    destroy_inflated, verify_inflated,
+                                          .input = input_of};
 
 static bool check_limits(uint64_t size, const source *deflated, berth_error *error) {
     uint32_t most_ratio = deflated->host->limits.decompression_ratio;

@@ -16,6 +16,8 @@ typedef struct source_kind {
     void (*destroy)(source *source);
     // As reader_verify, through about VERIFIED_AT_ONCE bytes.
     bool (*verify)(source *source, void *state, bool *done, berth_error *error);
+    // The reader underneath, where one read may take any number of that one's.
+    reader *(*input)(void *state);
 } source_kind;
 
 #define VERIFIED_AT_ONCE (256 * BERTH_KIB)

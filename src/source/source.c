@@ -209,8 +209,9 @@ reader *reader_open(source *opened, berth_error *error) {
 
 reader *reader_open_cancellable(source *opened, const cancel_flag *cancel, berth_error *error) {
     reader *made = reader_open(opened, error);
-    if (made)
-        made->cancel = cancel;
+    for (reader *at = made; at;
+         at = at->whole->kind->input ? at->whole->kind->input(at->state) : NULL)
+        at->cancel = cancel;
     return made;
 }
 

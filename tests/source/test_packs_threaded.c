@@ -435,6 +435,32 @@ static source *decode(berth_files *files, const char *text, berth_error *error) 
     return decoded;
 }
 
+static void a_cancelled_reader_stops_on_its_way_into_a_deflated_entry(void **state) {
+    (void)state;
+    blob noise = make_noise(2 * BERTH_MIB),
+         zip = make_zip(FILES({"a", noise.bytes, noise.size, true}));
+    cancel_flag flag = false;
+    watched_allocator watched = {.raised_instead = &flag};
+    berth_files *files = berth_files_create(&(berth_files_desc){watched_host(&watched)}, NULL);
+    must_mount(files, (berth_mount_desc){.path = scratch_write("far.zip", zip.bytes, zip.size)});
+    source *entry = must_find(files, "a");
+    berth_error error;
+    reader *in = reader_open_cancellable(entry, &flag, &error);
+    require_ok(in, error);
+    watched.refuse = watched.allocations + 2; // the inflater, then the first checkpoint
+    uint8_t last;
+    require(!reader_read(in, noise.size - 1, &last, 1, &error));
+    assert_error(&error, BERTH_ERROR_CANCELLED, "cancelled");
+    reader_close(in);
+    blob whole = read_source(entry, &error);
+    assert_memory_equal(whole.bytes, noise.bytes, noise.size);
+    free(whole.bytes);
+    source_release(entry);
+    berth_files_destroy(files);
+    free(zip.bytes);
+    free(noise.bytes);
+}
+
 static void base64_is_decoded_by_range(void **state) {
     const char *cases[][2] = {
         {"", ""},        {"Zg==", "f"},           {"Zg", "f"}, {"Zm8=", "fo"}, {"Zm8", "fo"},
@@ -492,6 +518,7 @@ int main(void) {
         FILES_TEST(a_deflated_entry_is_read_anywhere_without_starting_over),
         FILES_TEST(a_deflated_entry_that_is_read_all_over_is_inflated_a_few_times),
         FILES_TEST(a_deflated_zip_is_listed_in_a_few_passes),
+        cmocka_unit_test(a_cancelled_reader_stops_on_its_way_into_a_deflated_entry),
         FILES_TEST(base64_is_decoded_by_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
