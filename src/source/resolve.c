@@ -122,7 +122,8 @@ static bool is_url(const char *path) {
 static source *find_leniently(search *search, const char *reference) {
     path_text path;
     memcpy(path.text, reference, strlen(reference) + 1);
-    path_turn_backslashes(path.text);
+    // Windows would take it as it is, but its author should hear that other systems do not.
+    bool foreign = path_turn_backslashes(path.text) && OS_BACKSLASH_SEPARATES;
     bool absolute = path_is_absolute(path.text) || strncmp(path.text, "file:/", 6) == 0;
     if (absolute || is_url(path.text)) {
         error_set(&search->error, BERTH_ERROR_DENIED, "%s is never followed",
@@ -131,7 +132,7 @@ static source *find_leniently(search *search, const char *reference) {
             return NULL;
     }
 
-    source *found = absolute ? NULL : try_path(search, reference, false);
+    source *found = absolute || foreign ? NULL : try_path(search, reference, false);
     if (found)
         return found;
     if (!absolute)
