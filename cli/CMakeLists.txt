@@ -9,7 +9,7 @@ add_library(berth_cli_core STATIC
   system/exchange.c system/shared_library.c system/$<IF:$<BOOL:${WIN32}>,windows,posix>.c)
 target_include_directories(berth_cli_core PUBLIC .)
 target_compile_definitions(berth_cli_core PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64)
-target_link_libraries(berth_cli_core PUBLIC berth PkgConfig::yajl Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(berth_cli_core PUBLIC berth::berth PkgConfig::yajl Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(gpu)
 
@@ -42,6 +42,7 @@ endif()
 if(WIN32)
   enable_language(RC)
   target_sources(berth_tool PRIVATE system/windows.rc)
+  target_sources(berth_cli_core PRIVATE system/console.c)
   target_link_libraries(berth_cli_core PUBLIC pthread)
 endif()
 if(BERTH_GLTF AND BERTH_JPEG)

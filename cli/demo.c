@@ -175,7 +175,7 @@ static exit_status show(demo *demo) {
     }
     if (status == STATUS_DONE) {
         print_comparison(demo, &streamed, &eager);
-        print_invitation(demo, program_invocation_name);
+        print_invitation(demo, process_name());
     }
     return status;
 }

@@ -38,8 +38,13 @@ set(prelinked ${PROJECT_BINARY_DIR}/berth${CMAKE_C_OUTPUT_EXTENSION})
 set(prelink ${CMAKE_LINKER} -r -o ${prelinked} $<TARGET_OBJECTS:berth_objects>)
 if(NOT APPLE) # whose linker does so by itself
   # With section groups, the host's copy of a C++ inline function would displace our local one.
-  list(APPEND prelink COMMAND ${CMAKE_OBJCOPY} --remove-section=.group
-                              --wildcard --keep-global-symbol=berth_* ${prelinked})
+  # Windows's have no section to remove. There they stay global, and merge as they were meant to.
+  set(kept berth_*)
+  if(WIN32)
+    list(APPEND kept _Z* .refptr._Z*)
+  endif()
+  list(TRANSFORM kept PREPEND --keep-global-symbol=)
+  list(APPEND prelink COMMAND ${CMAKE_OBJCOPY} --remove-section=.group --wildcard ${kept} ${prelinked})
 endif()
 add_custom_command(OUTPUT ${prelinked} COMMAND ${prelink}
                    DEPENDS berth_objects $<TARGET_OBJECTS:berth_objects>

@@ -17,6 +17,10 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers
                       $<$<BOOL:${BERTH_WERROR}>:-Werror>)
 endif()
+if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+  # In C an enumerator is an int, and here it is how a constant is named.
+  add_compile_options(-Wno-enum-float-conversion)
+endif()
 if(BERTH_SANITIZE)
   add_compile_options(-fsanitize=${BERTH_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

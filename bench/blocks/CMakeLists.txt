@@ -2,7 +2,7 @@ find_library(BERTH_ASTCENC astcenc REQUIRED)
 # Without bench_support, which would link the library a second time.
 add_executable(bench_blocks main.c loading.c astcenc.cc stb_dxt.c ../support/bench.c
                ../support/without_avx512.c
-               ${PROJECT_SOURCE_DIR}/cli/gpu/egl_context.c
+               ${PROJECT_SOURCE_DIR}/cli/system/egl_context.c
                ${PROJECT_SOURCE_DIR}/cli/system/shared_library.c)
 set_target_properties(bench_blocks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 target_compile_definitions(bench_blocks PRIVATE _GNU_SOURCE ASTCENC_DYNAMIC_LIBRARY)

@@ -3,7 +3,7 @@
 #include "loading.h"
 #include "peers.h"
 
-#include "gpu/egl_context.h"
+#include "system/gl_context.h"
 #include "image/blocks/blocks.h"
 #include "support/bench.h"
 
@@ -46,7 +46,7 @@ static struct texture {
 } texture;
 
 static uint8_t blocks[MOST_TEXELS], decoded[MOST_TEXELS * 4];
-static egl_context egl;
+static gl_context egl;
 
 static bool receive(void *user, const berth_region *region) {
     (void)user;
@@ -139,7 +139,7 @@ static void report(const encoder *own, const encoder *peer, double speed, double
 
 int main(void) {
     const char *corpus = getenv("BERTH_CORPUS");
-    const char *lack = corpus ? egl_context_open(&egl, false) : "BERTH_CORPUS is not set";
+    const char *lack = corpus ? gl_context_open(&egl, false) : "BERTH_CORPUS is not set";
     if (lack)
         bench_fail("%s", lack);
     kernels = kernels_choose(0);
@@ -164,6 +164,6 @@ int main(void) {
     report(&encoders[3], &encoders[4], 20, 0.2);
     report(&encoders[5], &encoders[6], 12, 0.5);
     report_loading(corpus);
-    egl_context_close(&egl);
+    gl_context_close(&egl);
     return 0;
 }

@@ -2,6 +2,8 @@
 // from these tables.
 #pragma once
 
+#include "system/system.h"
+
 #include "core/file_kind.h"
 
 #include <berth/base.h>
@@ -80,7 +82,6 @@ uint64_t option_number(const arguments *arguments, const option *option, uint64_
 const char *option_text_at(const arguments *arguments, const option *option, size_t index);
 
 // Says what is wrong and where help is. Returns STATUS_USAGE.
-exit_status usage_error(const arguments *arguments, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+exit_status usage_error(const arguments *arguments, const char *format, ...) PRINTF_LIKE(2);
 
 extern const option option_json;

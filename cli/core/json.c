@@ -78,7 +78,7 @@ void json_number(json *json, const char *key, uint64_t number) {
 void json_real(json *json, const char *key, double real) {
     char digits[DBL_MAX_10_EXP + 8];
     int length = snprintf(digits, sizeof digits, "%.3f", real);
-    if (isfinite(real))
+    if (fabs(real) <= DBL_MAX)
         yajl_gen_number(write_string(json, key), digits, (size_t)length);
     else
         json_text(json, key, NULL);

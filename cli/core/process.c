@@ -5,11 +5,17 @@
 #include <stdlib.h>
 #include <time.h>
 
+static const char *name;
+
 void process_start(char **words) {
-    static bool started;
-    if (!started)
-        system_start(words);
-    started = true;
+    if (name)
+        return;
+    system_start(words);
+    name = words && *words ? *words : "berth";
+}
+
+const char *process_name(void) {
+    return name;
 }
 
 exit_status process_finish(exit_status status) {

@@ -7,6 +7,9 @@
 // `words` are the arguments, or NULL.
 void process_start(char **words);
 
+// As it was started: the first of the words that process_start was first given.
+const char *process_name(void);
+
 // Makes the status an error if standard output did not take all that was written to it.
 exit_status process_finish(exit_status status);
 

@@ -1,6 +1,8 @@
 // Text for people: safe names, colour, errors and a progress bar. Safe from any thread.
 #pragma once
 
+#include "system/system.h"
+
 #include <berth/base.h>
 
 #include <stdio.h>
@@ -24,8 +26,8 @@ typedef enum style {
 const char *styled(FILE *stream, style style);
 
 // "berth: " and a line on standard error. The arguments may be users' text.
-void report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void report_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void report_error(const char *format, ...) PRINTF_LIKE(1);
+void report_warning(const char *format, ...) PRINTF_LIKE(1);
 
 // The library's log on standard error: its warnings, and with `everything` the rest too.
 berth_log terminal_log(bool everything);

@@ -1,6 +1,8 @@
 // Sizes and numbers to and from text, and text that came from users.
 #pragma once
 
+#include "system/system.h"
+
 #include <berth/base.h>
 
 #include <stdarg.h>
@@ -18,8 +20,8 @@ short_text size_text(uint64_t bytes);  // "42.2 MiB"
 short_text count_text(uint64_t count); // "1,234,567"
 
 // From malloc.
-char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
-char *text_format_list(const char *format, va_list values) __attribute__((format(printf, 1, 0)));
+char *text_format(const char *format, ...) PRINTF_LIKE(1);
+char *text_format_list(const char *format, va_list values);
 
 // The cause in "name: cause", or all of a message that does not start so.
 const char *without_name(const char *message, const char *name);

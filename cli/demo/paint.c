@@ -12,13 +12,37 @@ enum {
 
 typedef void row_painter(const void *subject, uint32_t y, uint8_t *row);
 
-// libjpeg reports a failed write itself, and exits.
+// Not libjpeg's own: on Windows its DLL may have another C library, whose FILE differs.
+typedef struct jpeg_sink {
+    struct jpeg_destination_mgr base;
+    FILE *file;
+    JOCTET bytes[BUFSIZ];
+} jpeg_sink;
+
+static void start_sink(j_compress_ptr jpeg) {
+    jpeg->dest->next_output_byte = ((jpeg_sink *)jpeg->dest)->bytes;
+    jpeg->dest->free_in_buffer = BUFSIZ;
+}
+
+static void flush_sink(j_compress_ptr jpeg) {
+    jpeg_sink *sink = (jpeg_sink *)jpeg->dest;
+    fwrite(sink->bytes, 1, BUFSIZ - sink->base.free_in_buffer, sink->file);
+}
+
+static boolean empty_sink(j_compress_ptr jpeg) {
+    jpeg->dest->free_in_buffer = 0;
+    flush_sink(jpeg);
+    start_sink(jpeg);
+    return TRUE;
+}
+
 static void write_jpeg(FILE *file, uint32_t width, uint32_t height, row_painter *paint,
                        const void *subject) {
     struct jpeg_error_mgr errors;
     struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
     jpeg_create_compress(&jpeg);
-    jpeg_stdio_dest(&jpeg, file);
+    jpeg_sink sink = {{NULL, 0, start_sink, empty_sink, flush_sink}, file};
+    jpeg.dest = &sink.base;
     jpeg.image_width = width;
     jpeg.image_height = height;
     jpeg.input_components = 3;

@@ -7,7 +7,7 @@
 #include "vulkan_device.h"
 #endif
 #ifdef BERTH_HAS_GL
-#include "egl_context.h"
+#include "system/gl_context.h"
 #endif
 #ifdef BERTH_HAS_SDL
 #include "sdl_device.h"
@@ -26,7 +26,7 @@ struct backend {
     berth_vulkan *vulkan;
 #endif
 #ifdef BERTH_HAS_GL
-    egl_context egl;
+    gl_context gl_context;
     berth_gl *gl;
 #endif
 #ifdef BERTH_HAS_SDL
@@ -81,12 +81,12 @@ static void close_vulkan(backend *backend) {
 
 #ifdef BERTH_HAS_GL
 static const char *open_gl(backend *backend) {
-    const char *problem = egl_context_open(&backend->egl, false);
+    const char *problem = gl_context_open(&backend->gl_context, false);
     if (problem)
         return problem;
-    backend->device = backend->egl.name;
-    backend->egl.desc.host.log = terminal_log(false);
-    backend->gl = berth_gl_create(&backend->egl.desc, &backend->error);
+    backend->device = backend->gl_context.name;
+    backend->gl_context.desc.host.log = terminal_log(false);
+    backend->gl = berth_gl_create(&backend->gl_context.desc, &backend->error);
     return backend->gl ? NULL : backend->error.message;
 }
 
@@ -104,7 +104,7 @@ static bool wait_for_gl(backend *backend, uint32_t timeout_ms) {
 
 static void close_gl(backend *backend) {
     berth_gl_destroy(backend->gl);
-    egl_context_close(&backend->egl);
+    gl_context_close(&backend->gl_context);
 }
 #endif
 

@@ -6,6 +6,13 @@
 #include <stdint.h>
 #include <stdio.h>
 
+// For a function whose format is its argument of this number. MinGW's `printf` means Microsoft's.
+#ifdef __MINGW32__
+#define PRINTF_LIKE(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#else
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#endif
+
 // ---- The process
 
 // Prepares the standard streams for UTF-8. On Windows it turns the backslashes in `words`.

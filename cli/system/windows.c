@@ -1,4 +1,5 @@
 // windows.manifest makes UTF-8 the process's code page, so the narrow calls take it.
+#include "system/console.h"
 #include "system/system.h"
 
 #define WIN32_LEAN_AND_MEAN
@@ -63,19 +64,8 @@ static void turn_backslashes(char *text) {
 // ---- The process
 
 static HANDLE job; // of this process and its children
-static UINT earlier_code_page;
 static void (*tidy_up)(void);
 static volatile LONG deferring, interrupted;
-
-static HANDLE handle_of(FILE *stream) {
-    return (HANDLE)_get_osfhandle(_fileno(stream));
-}
-
-// The console outlives the process.
-static void restore_console(void) {
-    fflush(NULL);
-    SetConsoleOutputCP(earlier_code_page);
-}
 
 static BOOL WINAPI end_by_interrupt(DWORD event) {
     (void)event;
@@ -83,25 +73,13 @@ static BOOL WINAPI end_by_interrupt(DWORD event) {
         return TRUE;
     if (tidy_up)
         tidy_up();
-    SetConsoleOutputCP(earlier_code_page);
     return FALSE;
-}
-
-static void prepare_stream(FILE *stream) {
-    _setmode(_fileno(stream), _O_BINARY);
-    DWORD mode;
-    if (GetConsoleMode(handle_of(stream), &mode))
-        SetConsoleMode(handle_of(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
 void system_start(char **words) {
     for (; words && *words; words++)
         turn_backslashes(*words);
-    prepare_stream(stdout);
-    prepare_stream(stderr);
-    earlier_code_page = GetConsoleOutputCP();
-    SetConsoleOutputCP(CP_UTF8);
-    atexit(restore_console);
+    console_start();
     SetConsoleCtrlHandler(end_by_interrupt, TRUE);
     job = CreateJobObjectW(NULL, NULL);
     AssignProcessToJobObject(job, GetCurrentProcess());
@@ -153,27 +131,12 @@ void system_become(char **words) {
 
 // ---- Streams
 
-bool system_is_terminal(FILE *stream) {
-    DWORD mode;
-    return GetConsoleMode(handle_of(stream), &mode) && mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING;
-}
-
 void system_lock(FILE *stream) {
     _lock_file(stream);
 }
 
 void system_unlock(FILE *stream) {
     _unlock_file(stream);
-}
-
-int system_columns(uint32_t character) {
-    if (character > 0xffff) // mostly emoji and ideographs
-        return 2;
-    WORD type = 0;
-    GetStringTypeW(CT_CTYPE3, &(WCHAR){(WCHAR)character}, 1, &type);
-    bool wide = type & (C3_FULLWIDTH | C3_IDEOGRAPH | C3_HIRAGANA | C3_KATAKANA) ||
-                (character >= 0xac00 && character <= 0xd7a3); // Hangul
-    return type & C3_NONSPACING && !(type & C3_ALPHA) ? 0 : wide && !(type & C3_HALFWIDTH) ? 2 : 1;
 }
 
 // ---- Files
@@ -304,7 +267,7 @@ FILE *system_create_unique(char *path, const char *like) {
 }
 
 bool system_sync(FILE *stream) {
-    return succeeded(FlushFileBuffers(handle_of(stream)));
+    return succeeded(FlushFileBuffers((HANDLE)_get_osfhandle(_fileno(stream))));
 }
 
 bool system_make_folder(const char *path) {

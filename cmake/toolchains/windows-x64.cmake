@@ -1,7 +1,10 @@
 # 64-bit Windows, from Debian's MinGW-w64. BERTH_SYSROOT may name a folder of more libraries.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR AMD64)
-set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc)
+# The kind with POSIX threads, which C++ libraries need for std::mutex.
+set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
+set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
+set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
 
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES BERTH_SYSROOT)
 set(CMAKE_FIND_ROOT_PATH /usr/x86_64-w64-mingw32 ${BERTH_SYSROOT})

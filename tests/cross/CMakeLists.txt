@@ -1,23 +1,19 @@
 # A host of berth that needs no test library, so that any toolchain can build it.
 cmake_minimum_required(VERSION 3.21)
-project(portable C)
+project(portable C CXX)
 
-# This machine's Assimp headers, away from its other ones.
-find_path(assimp_headers assimp/scene.h NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include REQUIRED)
-file(COPY ${assimp_headers}/assimp DESTINATION headers)
-add_library(assimp_stand_in STATIC assimp_stand_in.c)
-target_include_directories(assimp_stand_in SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/headers)
-add_library(PkgConfig::assimp ALIAS assimp_stand_in)
-
-# Likewise the graphics APIs', which are the same everywhere.
-foreach(header vulkan/vulkan_core.h vk_video/vulkan_video_codecs_common.h GL/glcorearb.h
+# This machine's headers of the graphics APIs and xxHash, which are the same everywhere, away from its others.
+foreach(header vulkan/vulkan_core.h vk_video/vulkan_video_codecs_common.h GL/glcorearb.h EGL/egl.h
                KHR/khrplatform.h SDL3/SDL_gpu.h)
   cmake_path(GET header PARENT_PATH folder)
-  find_path(${folder}_headers ${header} NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include)
+  find_path(${folder}_headers ${header} NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include ${MORE_HEADERS})
   if(${folder}_headers)
     file(COPY ${${folder}_headers}/${folder} DESTINATION headers)
   endif()
 endforeach()
+find_file(xxhash xxhash.h NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include REQUIRED)
+file(COPY ${xxhash} DESTINATION headers)
+set(BERTH_XXHASH_HEADERS ${PROJECT_BINARY_DIR}/headers CACHE PATH "")
 set(BERTH_VULKAN_HEADERS ${PROJECT_BINARY_DIR}/headers CACHE PATH "")
 set(BERTH_GL_HEADERS ${PROJECT_BINARY_DIR}/headers CACHE PATH "")
 if(SDL3_headers)
@@ -33,3 +29,14 @@ foreach(program load_models survey)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE berth::static)
 endforeach()
+
+# A berth-assimp that can be made to crash, beside the program that is to start it.
+if(WIN32)
+  get_target_property(sources berth_assimp SOURCES)
+  list(TRANSFORM sources PREPEND ${berth_SOURCE_DIR}/src/import/assimp/ REGEX "^[.a-z]")
+  add_executable(crashing_assimp ${sources} assimp_stand_in.c)
+  target_include_directories(crashing_assimp PRIVATE ${berth_SOURCE_DIR}/include ${berth_SOURCE_DIR}/src)
+  target_include_directories(crashing_assimp SYSTEM PRIVATE ${BERTH_SYSROOT}/include)
+  set_target_properties(crashing_assimp PROPERTIES OUTPUT_NAME berth-assimp)
+  set_target_properties(crashing_assimp load_models PROPERTIES RUNTIME_OUTPUT_DIRECTORY crashing)
+endif()

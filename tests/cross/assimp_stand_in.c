@@ -1,5 +1,5 @@
-// Stands in for Assimp where Debian has no build of it, so that berth-assimp and all around it can
-// run. It crashes on a file that starts with C, and otherwise gives a point for each byte.
+// Stands in for Assimp. It crashes on a file that starts with C, and otherwise gives a point for
+// each byte.
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/scene.h>

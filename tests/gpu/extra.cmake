@@ -1,5 +1,5 @@
 # The tool's way to a device, and a seat between the adapters and the engine: see script.h.
-add_library(gpu_devices STATIC ${PROJECT_SOURCE_DIR}/cli/gpu/egl_context.c
+add_library(gpu_devices STATIC ${PROJECT_SOURCE_DIR}/cli/system/egl_context.c
             ${PROJECT_SOURCE_DIR}/cli/system/shared_library.c ${PROJECT_SOURCE_DIR}/cli/gpu/vulkan_device.c)
 if(BERTH_SDL AND BERTH_SDL_HEADERS)
   target_sources(gpu_devices PRIVATE ${PROJECT_SOURCE_DIR}/cli/gpu/sdl_device.c)

@@ -1,6 +1,6 @@
 // The blocks that Basis textures become, as the OpenGL driver decodes them, against their texels.
 #include "base/arith.h"
-#include "gpu/egl_context.h"
+#include "system/gl_context.h"
 #include "support/basis_files.h"
 
 #include <berth/image.h>
@@ -11,7 +11,7 @@
 #include <string.h>
 #include <zlib.h>
 
-static egl_context egl;
+static gl_context egl;
 
 #define GL(type, name) ((PFNGL##type##PROC)egl.desc.get_proc_address("gl" #name))
 
@@ -124,7 +124,7 @@ static void the_hints_of_uastc_give_the_colors_of_etc2(void **state) {
 }
 
 int main(void) {
-    if (egl_context_open(&egl, false))
+    if (gl_context_open(&egl, false))
         return EXIT_SKIPPED;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(basis_as_bc),

@@ -1,6 +1,6 @@
 // What berth encodes, as the OpenGL driver's own decoders read it.
 #include "base/arith.h"
-#include "gpu/egl_context.h"
+#include "system/gl_context.h"
 #include "image/blocks/blocks.h"
 #include "support/block_texels.h"
 #include "support/pictures.h"
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static egl_context egl;
+static gl_context egl;
 
 #define GL(type, name) ((PFNGL##type##PROC)egl.desc.get_proc_address("gl" #name))
 
@@ -174,7 +174,7 @@ static bool has_extension(const char *name) {
 }
 
 int main(void) {
-    const char *lack = egl_context_open(&egl, false);
+    const char *lack = gl_context_open(&egl, false);
     if (!lack && !has_extension("GL_KHR_texture_compression_astc_ldr"))
         lack = "the driver does not decode ASTC";
     const struct CMUnitTest tests[] = {

@@ -1,6 +1,6 @@
 #include "script.h"
 
-#include "gpu/egl_context.h"
+#include "system/gl_context.h"
 
 #include <GL/glcorearb.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static egl_context egl;
+static gl_context egl;
 static bool es, without_bptc;
 
 #define GL(type, name) ((PFNGL##type##PROC)egl.desc.get_proc_address("gl" #name))
@@ -335,7 +335,7 @@ static int run_version(int version) {
     if (version == 1)
         setenv("MESA_EXTENSION_OVERRIDE", "-GL_ARB_copy_image -GL_ARB_texture_compression_bptc",
                true);
-    if (egl_context_open(&egl, es))
+    if (gl_context_open(&egl, es))
         return EXIT_SKIPPED;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_shape_reads_back),

@@ -21,7 +21,9 @@
 #include <sys/syscall.h>
 
 static void leave_host_unharmed(void) {
+#ifndef __ANDROID__ // which ends a process that makes a system call that it does not list
     syscall(SYS_close_range, STDERR_FILENO + 1, UINT_MAX, 0);
+#endif
     FILE *score = fopen("/proc/self/oom_score_adj", "w");
     if (score) {
         fputs("1000", score); // the first to be killed when memory runs out

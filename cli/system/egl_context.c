@@ -1,4 +1,4 @@
-#include "egl_context.h"
+#include "system/gl_context.h"
 
 #include "system/shared_library.h"
 
@@ -9,14 +9,14 @@
 
 #define CALL(egl, type, name) ((PFN##type##PROC)(egl)->desc.get_proc_address(#name))
 
-static EGLDisplay open_display(const egl_context *egl) {
+static EGLDisplay open_display(const gl_context *egl) {
     PFNEGLGETPLATFORMDISPLAYPROC get = CALL(egl, EGLGETPLATFORMDISPLAY, eglGetPlatformDisplay);
-    EGLDisplay display = get ? get(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL) : NULL;
+    EGLDisplay display = get ? get(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL) : NULL;
     return display && CALL(egl, EGLINITIALIZE, eglInitialize)(display, NULL, NULL) ? display : NULL;
 }
 
-const char *egl_context_open(egl_context *egl, bool es) {
-    *egl = (egl_context){0};
+const char *gl_context_open(gl_context *egl, bool es) {
+    *egl = (gl_context){0};
     egl->desc.get_proc_address =
         (PFNEGLGETPROCADDRESSPROC)shared_library_function("libEGL.so.1", "eglGetProcAddress");
     if (!egl->desc.get_proc_address)
@@ -39,19 +39,19 @@ const char *egl_context_open(egl_context *egl, bool es) {
             create(egl->display, EGL_NO_CONFIG_KHR, NULL, es ? es_version : desktop_version);
     if (!egl->context ||
         !CALL(egl, EGLMAKECURRENT, eglMakeCurrent)(egl->display, NULL, NULL, egl->context)) {
-        egl_context_close(egl);
+        gl_context_close(egl);
         return "EGL cannot make an OpenGL 3.3 context";
     }
     egl->name = (const char *)CALL(egl, GLGETSTRING, glGetString)(GL_RENDERER);
     return NULL;
 }
 
-void egl_context_close(egl_context *egl) {
+void gl_context_close(gl_context *egl) {
     if (egl->context) {
         CALL(egl, EGLMAKECURRENT, eglMakeCurrent)(egl->display, NULL, NULL, NULL);
         CALL(egl, EGLDESTROYCONTEXT, eglDestroyContext)(egl->display, egl->context);
     }
     if (egl->display)
         CALL(egl, EGLTERMINATE, eglTerminate)(egl->display);
-    *egl = (egl_context){0};
+    *egl = (gl_context){0};
 }

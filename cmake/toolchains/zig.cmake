@@ -1,0 +1,15 @@
+# For the toolchains that use zig, once they have set `zig_target`.
+set(CMAKE_C_COMPILER zig cc -target ${zig_target})
+set(CMAKE_CXX_COMPILER zig c++ -target ${zig_target})
+foreach(language C CXX)
+  set(CMAKE_${language}_ARCHIVE_CREATE "zig ar qcs <TARGET> <OBJECTS>")
+  set(CMAKE_${language}_ARCHIVE_APPEND "zig ar qs <TARGET> <OBJECTS>")
+endforeach()
+set(CMAKE_RANLIB true)
+
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES BERTH_SYSROOT)
+set(CMAKE_FIND_ROOT_PATH ${BERTH_SYSROOT})
+foreach(kind INCLUDE LIBRARY PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
+set(ENV{PKG_CONFIG_LIBDIR} ${BERTH_SYSROOT}/lib/pkgconfig)
