@@ -56,7 +56,6 @@ static void free_retired(berth_vulkan *vk) {
 static void acknowledge_freed(berth_vulkan *vk, berth_context *context, uint64_t budget) {
     bool compacting = vk->gaps_changed || vk->moving.first || vk->retiring.first;
     uint64_t passing = budget / PASSING_SLACK_DIVISOR;
-    passing = passing > vk->block_bytes ? passing : vk->block_bytes;
     while (vk->freed.first) {
         uint64_t charged = vk->charged_bytes - vk->freed.first->charge;
         if (compacting && vk->stats.allocated_bytes > charged + passing)
