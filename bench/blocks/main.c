@@ -3,9 +3,9 @@
 #include "loading.h"
 #include "peers.h"
 
-#include "system/gl_context.h"
 #include "image/blocks/blocks.h"
 #include "support/bench.h"
+#include "system/gl_context.h"
 
 #include <GL/glcorearb.h>
 #include <math.h>

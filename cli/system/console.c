@@ -37,7 +37,8 @@ static DWORD WINAPI relay(void *unused) {
     (void)unused;
     unsigned char bytes[PIECE_BYTES];
     WCHAR wide[PIECE_BYTES];
-    for (DWORD held = 0, got; ReadFile(console.reading, bytes + held, PIECE_BYTES - held, &got, NULL);) {
+    for (DWORD held = 0, got;
+         ReadFile(console.reading, bytes + held, PIECE_BYTES - held, &got, NULL);) {
         DWORD whole = whole_characters(bytes, held + got), written;
         int length = MultiByteToWideChar(CP_UTF8, 0, (char *)bytes, (int)whole, wide, PIECE_BYTES);
         WriteConsoleW(console.screen, wide, (DWORD)length, &written, NULL);

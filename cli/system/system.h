@@ -8,7 +8,8 @@
 
 // For a function whose format is its argument of this number. MinGW's `printf` means Microsoft's.
 #ifdef __MINGW32__
-#define PRINTF_LIKE(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#define PRINTF_LIKE(format_index) \
+    __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
 #else
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #endif

@@ -104,13 +104,16 @@ int main(void) {
     decode(FOLDER "/пакет.qpk[é.png]");
     find_long_path();
 
-    berth_context *context =
-        berth_create(&(berth_desc){.threads = 3, .sample_memory = true}, &error);
+    // Without the sampler, since on a machine under pressure a scene rightly loses detail.
+    berth_context *context = berth_create(&(berth_desc){.threads = 3}, &error);
     CHECK(context && berth_mount(context, FOLDER, &error));
     refuse(berth_context_files(context), "../outside.png");
     refuse(berth_context_files(context), "gone/ü.png");
     refuse(berth_context_files(context), "folder");
     load_scene(context);
+    berth_destroy(context);
+    context = berth_create(&(berth_desc){.threads = 3, .sample_memory = true}, &error);
+    CHECK(context);
     prewarm(context);
     berth_destroy(context);
     return 0;

@@ -69,10 +69,11 @@ class Cross(unittest.TestCase):
 
     def test_macos_compiles_and_links(self):
         find_zig()
-        # zig cannot prelink a static library. It has UBSan check what it does not optimise.
+        # zig cannot prelink a static library, does not tell CMake of its C++ library, and has UBSan
+        # check what it does not optimise.
         folder = build_everything(ForMacos(), ["portable_shared", "berth_tool"],
                                   "-DBUILD_SHARED_LIBS=ON",
-                                  *[f"-DCMAKE_{kind}_LINKER_FLAGS=-fsanitize=undefined"
+                                  *[f"-DCMAKE_{kind}_LINKER_FLAGS=-fsanitize=undefined -lc++"
                                     for kind in ("EXE", "SHARED")])
         for name in ("libberth.dylib", "berth", "berth-assimp"):
             program = (folder / "berth" / name).read_bytes()

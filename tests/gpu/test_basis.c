@@ -1,7 +1,7 @@
 // The blocks that Basis textures become, as the OpenGL driver decodes them, against their texels.
 #include "base/arith.h"
-#include "system/gl_context.h"
 #include "support/basis_files.h"
+#include "system/gl_context.h"
 
 #include <berth/image.h>
 

@@ -1,9 +1,9 @@
 // What berth encodes, as the OpenGL driver's own decoders read it.
 #include "base/arith.h"
-#include "system/gl_context.h"
 #include "image/blocks/blocks.h"
 #include "support/block_texels.h"
 #include "support/pictures.h"
+#include "system/gl_context.h"
 
 #include <GL/glcorearb.h>
 #include <math.h>
