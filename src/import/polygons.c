@@ -125,9 +125,11 @@ static bool equals(const builder *build, uint32_t number, const vertex *other) {
 
 // Most corners equal the first at their point, which is found without a jump across memory.
 static uint32_t weld(builder *build, const uint32_t place[4]) {
+    uint32_t *slot = build->by_point ? &build->first_vertex[place[RATE_POINT]] : NULL;
+    if (slot && *slot != NO_VERTEX && !build->table_size)
+        return *slot;
     vertex corner;
     fetch(build->mesh, place, &corner);
-    uint32_t *slot = build->by_point ? &build->first_vertex[place[RATE_POINT]] : NULL;
     if (!slot || (*slot != NO_VERTEX && !equals(build, *slot, &corner))) {
         uint64_t hash = hash_bytes(&corner, build->mesh->channel_count * sizeof corner.values[0]);
         slot = &build->table[hash % build->table_size];
@@ -178,29 +180,40 @@ static bool emit_faces(builder *build) {
     return true;
 }
 
-static uint32_t *empty_slots(const berth_host *host, uint64_t count) {
+// Left unfinished if it is cancelled.
+static uint32_t *empty_slots(const berth_host *host, uint64_t count, const cancel_flag *cancel) {
     uint32_t *slots = mem_alloc(host, count * sizeof *slots);
-    return slots ? memset(slots, 0xff, (size_t)count * sizeof *slots) : NULL;
+    for (uint64_t done = 0; slots && done < count && !is_cancelled(cancel); done += BERTH_MIB)
+        memset(slots + done, 0xff, (size_t)MIN(count - done, BERTH_MIB) * sizeof *slots);
+    return slots;
+}
+
+static bool varies_at_a_point(const polygons *mesh) {
+    for (uint32_t c = 0; c < mesh->channel_count; c++)
+        if (mesh->channels[c].rate == RATE_CORNER || mesh->channels[c].rate == RATE_FACE)
+            return true;
+    return false;
 }
 
 bool polygons_decode(const berth_host *host, const polygons *mesh, uint32_t most_vertices,
                      decoded_mesh *out, berth_error *error) {
     totals sum = {0};
-    if (!add_up(mesh, &sum, error))
+    if (!may_go_on(out->cancel, error) || !add_up(mesh, &sum, error))
         return false;
     builder build = {
         .mesh = mesh,
         .out = out,
         .most_vertices = most_vertices,
-        .table_size = mesh->weld ? table_size_for(sum.corners) : 0,
         .face = mem_alloc(host, (uint64_t)sum.largest_face * sizeof *build.face),
         .room = mem_alloc(host, (uint64_t)sum.largest_face * sizeof *build.room),
     };
     // A small part of a large mesh must not pay for all of its points.
     uint32_t points = mesh->channels[0].value_count;
     build.by_point = mesh->weld && !mesh->points_repeat && points / SPARSE_POINTS <= sum.corners;
-    build.first_vertex = empty_slots(host, build.by_point ? points : 0);
-    build.table = empty_slots(host, build.table_size);
+    if (mesh->weld && (!build.by_point || varies_at_a_point(mesh)))
+        build.table_size = table_size_for(sum.corners);
+    build.first_vertex = empty_slots(host, build.by_point ? points : 0, out->cancel);
+    build.table = empty_slots(host, build.table_size, out->cancel);
     out->vertex_count = out->index_count = 0;
     out->indices = mem_alloc(host, sum.indices * sizeof *out->indices);
     bool ok = build.face && build.room && build.first_vertex && build.table && out->indices;
@@ -209,7 +222,7 @@ bool polygons_decode(const berth_host *host, const polygons *mesh, uint32_t most
         out->vertices[c] = mem_alloc(host, values * sizeof(float));
         ok = out->vertices[c];
     }
-    ok = (ok || fail_memory(error)) &&
+    ok = (ok || fail_memory(error)) && may_go_on(out->cancel, error) &&
          (emit_faces(&build) ||
           (may_go_on(out->cancel, error) &&
            fail(error, BERTH_ERROR_CORRUPT, "it has more vertices than when it was opened")));
