@@ -7,6 +7,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 export BERTH_TOOL="$PWD/build/berth"
+export PATH="$PWD/build:$PATH" # where the programs find berth-assimp
 export BERTH_BENCH_PROGRAMS="$PWD/build/bench"
 export BERTH_BENCH_DATA="$PWD/build/bench-data"
 export BERTH_CORPUS="$PWD/../shared/corpus"
