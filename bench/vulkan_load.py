@@ -68,7 +68,7 @@ def main() -> None:
     speeds, memories = zip(*map(compare, [gallery("png", ["dense-png", "light-png"]),
                                           gallery("jpeg", ["baseline-jpeg"]), city()]))
     work = f"Full load of a textured scene to Vulkan on {THREADS} threads"
-    row(f"{work}, against a plain loader", statistics.geometric_mean(speeds), 2)
+    row(f"{work}, against a plain loader", statistics.geometric_mean(speeds), 3)
     row(f"{work}: share of its transient memory", statistics.geometric_mean(memories), 0.1,
         at_most=True)
 
