@@ -145,6 +145,23 @@ static void threads_change_no_byte(void **state) {
     free(many.bytes);
 }
 
+// These files were written by the first release. Never cook them again.
+static void version_1_still_opens(void **state) {
+    (void)state;
+    const char *const names[] = {"animated", "varied"}, *root = getenv("BERTH_SOURCE_DIR");
+    if (!root)
+        skip();
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char source[1024], cooked[1024];
+        snprintf(source, sizeof source, "%s/tests/cook/version1/%s.glb", root, names[i]);
+        snprintf(cooked, sizeof cooked, "%s/tests/cook/version1/%s.cooked", root, names[i]);
+        assert_same_files(source, cooked, (asset_options){0});
+        assert_same_files(source, cooked, VARIANTS({.name = "blue"}));
+        berth_error error;
+        require_ok(drain_detail(model_open(cooked), 0, &error), error);
+    }
+}
+
 static void equal_data_is_stored_once(void **state) {
     (void)state;
     size_t sizes[2];
@@ -230,6 +247,7 @@ int main(void) {
                                        MODEL_TEST(rungs_and_pages_are_those_that_are_built),
                                        MODEL_TEST(textures_follow_the_hosts_choice),
                                        MODEL_TEST(threads_change_no_byte),
+                                       MODEL_TEST(version_1_still_opens),
                                        MODEL_TEST(equal_data_is_stored_once),
                                        MODEL_TEST(floors_come_first_from_one_read),
                                        MODEL_TEST(the_host_can_stop_it)};
