@@ -5,8 +5,9 @@
 
 bool cooked_file_write(void *user, uint64_t offset, const void *bytes, size_t size) {
     cooked_file *file = user;
-    if (offset + size > file->size)
-        require(file->bytes = realloc(file->bytes, file->size = (size_t)offset + size));
+    file->size = MAX(file->size, (size_t)offset + size);
+    if (file->size > file->capacity)
+        require(file->bytes = realloc(file->bytes, file->capacity = 2 * file->size));
     memcpy(file->bytes + offset, bytes, size);
     return true;
 }

@@ -9,7 +9,7 @@
 // From malloc.
 typedef struct cooked_file {
     uint8_t *bytes;
-    size_t size;
+    size_t size, capacity;
 } cooked_file;
 
 // For berth_cook_output.write, with a zeroed cooked_file as the user.
