@@ -14,6 +14,8 @@ enum {
     LOCATOR_BYTES = 20,      // of zip64's, which lies right before the end record
     END_BYTES = 22,          // of that record, before its comment
     FLAG_ENCRYPTED = 1,
+    FIELD_ZIP64 = 1,
+    LOCAL_HEADER_BYTES = 30, // the last four give the lengths of the name and extra fields after it
     KEPT_EXTRA_BYTES =
         OS_PATH_ROOM + 256, // of an entry's extra fields: enough for a path among them
     RECORD_BYTES = 46       // of the directory, before its name, extra fields and comment
@@ -115,6 +117,47 @@ static bool fail_damaged(const zip_cursor *stream) {
            fail(stream->error, BERTH_ERROR_CORRUPT, "the zip directory is damaged or truncated");
 }
 
+// On 64-bit systems, Debian 12's minizip ignores the zip64 field. This takes the sizes from it, and
+// returns the offset of the entry's own header if the field has that, or else UINT64_MAX.
+static uint64_t read_zip64(unz_file_info64 *info, const uint8_t *extra, size_t size) {
+    size_t left;
+    const uint8_t *field = zip_find_field(extra, size, FIELD_ZIP64, &left);
+    if (!field || info->uncompressed_size > UINT32_MAX)
+        return UINT64_MAX;
+    if (info->uncompressed_size == UINT32_MAX && left >= 8)
+        info->uncompressed_size = load_le64(field), field += 8, left -= 8;
+    if (info->compressed_size == UINT32_MAX && left >= 8)
+        info->compressed_size = load_le64(field), field += 8, left -= 8;
+    return left >= 8 ? load_le64(field) : UINT64_MAX;
+}
+
+static bool skip_local_header(zip_cursor *stream, uint64_t start, uint64_t *offset) {
+    uint8_t header[LOCAL_HEADER_BYTES];
+    stream->position = start;
+    if (read_stream(stream, NULL, header, sizeof header) != sizeof header ||
+        memcmp(header, "PK\3\4", 4) != 0)
+        return fail_damaged(stream);
+    *offset = stream->position + load_le16(header + sizeof header - 4) +
+              load_le16(header + sizeof header - 2);
+    return true;
+}
+
+// Where the current entry's bytes start.
+static bool find_bytes(unzFile zip, zip_cursor *stream, uint64_t zip64_header, uint64_t *offset) {
+    stream->current = &stream->headers;
+    int opened = unzOpenCurrentFile2(zip, NULL, NULL, 1);
+    bool found = opened == UNZ_OK;
+    if (found) {
+        *offset = unzGetCurrentFileZStreamPos64(zip);
+        unzCloseCurrentFile(zip);
+    } else {
+        found = opened == UNZ_INTERNALERROR ? fail_memory(stream->error)
+                                            : skip_local_header(stream, zip64_header, offset);
+    }
+    stream->current = &stream->directory;
+    return found;
+}
+
 // Moves `*record` past the current one.
 static bool read_entry(pack *pack, unzFile zip, zip_cursor *stream, uint64_t *record) {
     char path[OS_PATH_ROOM];
@@ -131,26 +174,22 @@ static bool read_entry(pack *pack, unzFile zip, zip_cursor *stream, uint64_t *re
     if (*last == '/' || *last == '\\')
         return true; // a folder
 
+    size_t extra_bytes = MIN(info.size_file_extra, sizeof extra);
+    uint64_t zip64_header = read_zip64(&info, extra, extra_bytes);
     pack_entry entry = {path, .size = info.uncompressed_size, .crc = (uint32_t)info.crc};
     entry.storage = info.flag & FLAG_ENCRYPTED              ? PACK_ENCRYPTED
                     : info.compression_method == 0          ? PACK_STORED
                     : info.compression_method == Z_DEFLATED ? PACK_DEFLATED
                                                             : PACK_OTHER_METHOD;
     if (entry.storage == PACK_STORED || entry.storage == PACK_DEFLATED) {
-        stream->current = &stream->headers;
-        int opened = unzOpenCurrentFile2(zip, NULL, NULL, 1);
-        stream->current = &stream->directory;
-        if (opened != UNZ_OK)
-            return opened == UNZ_INTERNALERROR ? fail_memory(stream->error) : fail_damaged(stream);
-        entry.offset = unzGetCurrentFileZStreamPos64(zip);
+        if (!find_bytes(zip, stream, zip64_header, &entry.offset))
+            return false;
         entry.stored_size = info.compressed_size;
-        unzCloseCurrentFile(zip);
     }
     if (entry.storage == PACK_STORED && entry.size != entry.stored_size)
         return fail_damaged(stream);
     path_text decoded;
-    if (strlen(path) == info.size_filename &&
-        zip_decode_name(path, extra, MIN(info.size_file_extra, sizeof extra), &decoded)) {
+    if (strlen(path) == info.size_filename && zip_decode_name(path, extra, extra_bytes, &decoded)) {
         entry.path = decoded.text;
         entry.alias = path;
     }

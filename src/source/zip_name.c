@@ -25,20 +25,26 @@ static const uint16_t upper_half[128] = {
     0x221e, 0x03c6, 0x03b5, 0x2229, 0x2261, 0x00b1, 0x2265, 0x2264, 0x2320, 0x2321, 0x00f7, 0x2248,
     0x00b0, 0x2219, 0x00b7, 0x221a, 0x207f, 0x00b2, 0x25a0, 0x00a0};
 
+const uint8_t *zip_find_field(const uint8_t *extra, size_t size, uint16_t kind, size_t *length) {
+    for (size_t at = 0; range_within(at, FIELD_HEAD_BYTES, size); at += *length) {
+        bool matches = load_le16(extra + at) == kind;
+        *length = load_le16(extra + at + 2);
+        at += FIELD_HEAD_BYTES;
+        if (matches && range_within(at, *length, size))
+            return extra + at;
+    }
+    return NULL;
+}
+
 // A tool that renames an entry without knowing the field leaves it stale, which its CRC shows.
 static bool read_unicode_path(const char *stored, const uint8_t *extra, size_t size,
                               path_text *name) {
-    for (size_t at = 0, length; range_within(at, FIELD_HEAD_BYTES, size); at += length) {
-        uint32_t kind = load_le16(extra + at);
-        length = load_le16(extra + at + 2);
-        at += FIELD_HEAD_BYTES;
-        if (kind == UNICODE_PATH && length > UNICODE_PATH_HEAD_BYTES &&
-            range_within(at, length, size) && extra[at] == 1 &&
-            load_le32(extra + at + 1) == crc32_update(0, (const uint8_t *)stored, strlen(stored)))
-            return path_format(name, NULL, "%.*s", (int)(length - UNICODE_PATH_HEAD_BYTES),
-                               (const char *)extra + at + UNICODE_PATH_HEAD_BYTES);
-    }
-    return false;
+    size_t length;
+    const uint8_t *field = zip_find_field(extra, size, UNICODE_PATH, &length);
+    return field && length > UNICODE_PATH_HEAD_BYTES && field[0] == 1 &&
+           load_le32(field + 1) == crc32_update(0, (const uint8_t *)stored, strlen(stored)) &&
+           path_format(name, NULL, "%.*s", (int)(length - UNICODE_PATH_HEAD_BYTES),
+                       (const char *)field + UNICODE_PATH_HEAD_BYTES);
 }
 
 static bool read_code_page(const char *stored, path_text *name) {

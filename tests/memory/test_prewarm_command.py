@@ -4,6 +4,7 @@ import json
 import resource
 import unittest
 import zipfile
+from unittest import mock
 
 from rgba_png import gradient_png
 from tool import RELEASE_TOOL, ToolTest
@@ -48,6 +49,18 @@ class Prewarm(ToolTest):
         names, _ = self.played("slides", "story.dat", "story.dat[bg/z.png]", "--threads=0")
         self.assertEqual(names, ["slides/9.PNG", "slides/10.png", "story.dat/bg/z.png",
                                  "story.dat/bg/é", "story.dat/zip64.png", "story.dat[bg/z.png]"])
+
+    def test_sizes_and_offsets_may_lie_in_zip64_fields(self):
+        # As in a pack of over 4 GiB. The first entry has only its sizes there, the empty one only
+        # its offset.
+        with mock.patch("zipfile.ZIP64_LIMIT", 0):
+            with zipfile.ZipFile(self.folder / "large.zip", "w") as pack:
+                pack.writestr("1.png", SMALL)
+                pack.writestr("empty", "")
+                pack.writestr("2.png", SMALL)
+                pack.writestr("3.png", SMALL, zipfile.ZIP_DEFLATED)
+        names, _ = self.played("large.zip", "--threads=0")
+        self.assertEqual(names, [f"large.zip/{number}.png" for number in (1, 2, 3)])
 
     def test_bad_inputs_fail_alone_and_once(self):
         self.write("good.png", SMALL)
