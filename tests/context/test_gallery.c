@@ -314,6 +314,32 @@ static void hinted_previews_go_on_while_a_shown_picture_loads(void **state) {
     rig_destroy(rig);
 }
 
+// Each goes from hinted to shown and back, faster than they load.
+static void scrolling_cancels_nothing_that_is_still_named(void **state) {
+    (void)state;
+    enum {
+        CELLS = 24,
+        VISIBLE = 4
+    };
+    rig *rig = slow_rig((berth_desc){0});
+    berth_picture cells[CELLS], hints[CELLS];
+    for (size_t i = 0; i < CELLS; i++)
+        cells[i] = (berth_picture){rig_add_png(rig, (char[]){(char)('a' + i), 0}, 512, 512)->name,
+                                   64, .preview = true};
+    allow(rig);
+    for (size_t top = 0; top + VISIBLE <= CELLS; top++) {
+        for (size_t i = 0; i < CELLS - VISIBLE; i++)
+            hints[i] = cells[(top + VISIBLE + i) % CELLS];
+        show(rig, &cells[top], VISIBLE);
+        require(berth_hint_pictures(rig->context, hints, CELLS - VISIBLE));
+        rig_frames(rig, 3);
+    }
+    require(rig_stats(rig).loads < CELLS);
+    rig_settle(rig);
+    require(rig_stats(rig).loads == CELLS && !rig_stats(rig).cancellations);
+    rig_destroy(rig);
+}
+
 static void a_hint_that_is_too_large_still_has_its_preview(void **state) {
     (void)state;
     rig *rig = rig_create((berth_desc){
@@ -452,6 +478,7 @@ int main(void) {
         cmocka_unit_test(a_preview_comes_first_and_leaves_no_gap),
         cmocka_unit_test(skipping_shows_something_of_every_slide),
         cmocka_unit_test(hinted_previews_go_on_while_a_shown_picture_loads),
+        cmocka_unit_test(scrolling_cancels_nothing_that_is_still_named),
         cmocka_unit_test(a_hint_that_is_too_large_still_has_its_preview),
         cmocka_unit_test(a_replaced_file_is_never_shown_stale),
         cmocka_unit_test(a_file_that_is_replaced_after_its_header_was_read_loads),
