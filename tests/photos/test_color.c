@@ -156,7 +156,7 @@ static void a_wide_png_with_a_profile_takes_under_a_mebibyte(void **state) {
     cmsFreeToneCurveTriple(curves);
     assert_converted(with_iccp(png_rgba(*state, WIDTH, HEIGHT), profile), profile, TYPE_RGBA_8,
                      NULL);
-    encoded file = with_iccp(png_flat(3840, 40, 0x406080ff), profile);
+    encoded file = with_iccp(png_flat(5120, 40, 0x406080ff), profile);
     chain wide = decode(file, (decode_options){0});
     require(!wide.flaw && wide.levels[0][0] != 0x40 && wide.estimate < BERTH_MIB);
     chain_free(&wide);

@@ -11,6 +11,7 @@ enum {
     EXCERPT_BYTES = 48 << 10,
     // Wider images have small groups, to keep their scratch under a megabyte.
     LARGEST_BUFFERS = 800 << 10,
+    LARGEST_BUFFERS_BESIDE_PROFILE = 500 << 10,
     DEFLATE_BEST_RATIO = 1032,
     WHOLE_PASS = 7,
 };
@@ -67,7 +68,8 @@ static layout lay_out(const image_header *header) {
     // The gap takes what the diagonal writes past each end of a row.
     sizes.sample_stride =
         (align_up(4 * MIN(raw, header->width), CACHE_LINE) + 3 * CACHE_LINE) | CACHE_LINE;
-    bool narrow = UNFILTER_MAX_ROWS * (raw + sizes.sample_stride) <= LARGEST_BUFFERS;
+    bool narrow = UNFILTER_MAX_ROWS * (raw + sizes.sample_stride) <=
+                  (header->color.storage ? LARGEST_BUFFERS_BESIDE_PROFILE : LARGEST_BUFFERS);
     sizes.group_rows = narrow ? UNFILTER_MAX_ROWS : SMALL_GROUP_ROWS;
     sizes.filtered =
         align_up(MIN(sizes.group_rows, header->height) * (1 + raw), CACHE_LINE) + KERNEL_SLACK;
