@@ -58,7 +58,12 @@ static uint8_t shown_precedence(const picture *picture) {
     const struct picture *preview = picture->preview;
     bool first = picture->is_preview || (preview && preview->naming.shown &&
                                          picture_error(preview) && !drawn_texture(picture));
-    return first ? TOP_PRECEDENCE : TOP_PRECEDENCE - 1;
+    return first ? TOP_PRECEDENCE : REFINING_PRECEDENCE;
+}
+
+bool picture_imminent(const picture *picture) {
+    return picture->is_preview &&
+           picture->naming.hint <= MIN(picture->owner->shown.count, UINT8_MAX);
 }
 
 bool picture_wish(picture *picture) {
@@ -72,7 +77,8 @@ bool picture_wish(picture *picture) {
         wish.precedence = shown_precedence(picture);
     } else if (tier == TIER_HINTED) {
         wish.priority = hint_priority(picture->naming.hint);
-        wish.precedence = USUAL_PRECEDENCE + picture->is_preview;
+        wish.precedence = picture_imminent(picture) ? IMMINENT_PRECEDENCE
+                                                    : USUAL_PRECEDENCE + picture->is_preview;
     }
     claim_wish(picture->owner->engine, &picture->claim, wish);
     return true;

@@ -160,6 +160,10 @@ compression picture_compression(const picture *picture);
 
 // picture.c
 
+// Of a hint: whether it is a preview for the next screenful. Under a scroll, refining what is shown
+// would take all the time that there is, and every place would come on screen empty.
+bool picture_imminent(const picture *picture);
+
 // Wishes for it as it is named, and claims it if need be. False if that failed the picture.
 bool picture_wish(picture *picture);
 

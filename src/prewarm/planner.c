@@ -83,6 +83,8 @@ static int review(picture *picture) {
         picture_stop_preparing(picture);
     else if (picture_in_demand(picture) && picture_prepare(picture, need, TOP_PRECEDENCE))
         picture_wish(picture);
+    else if (!picture_in_demand(picture) && hint && picture_imminent(picture))
+        picture_prepare(picture, BERTH_NEED_PINNED, IMMINENT_PRECEDENCE);
     else if (!picture_in_demand(picture) && hint)
         picture_prepare(picture, hint == 1 ? BERTH_NEED_NOW : BERTH_NEED_SOON, hint_priority(hint));
     prewarm_reckon(picture);

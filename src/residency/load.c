@@ -126,6 +126,13 @@ static urgency urgency_of(const load *load) {
     return (urgency){need_of_tier(rank_tier(order)), resource->bid.precedence, order};
 }
 
+static urgency urgency_of_work(const load *load) {
+    urgency urgency = urgency_of(load);
+    if (load->speculative && urgency.precedence == IMMINENT_PRECEDENCE)
+        urgency.need = BERTH_NEED_PINNED;
+    return urgency;
+}
+
 static void give_to_workers(load *load, const estimate *estimate) {
     engine *engine = load->engine;
     if (load->production.job.next_staging_bytes > engine->desc.gpu.staging_bytes) {
@@ -135,7 +142,7 @@ static void give_to_workers(load *load, const estimate *estimate) {
     load->scratch = estimate->scratch_bytes;
     load->peak = estimate_preparation(engine, estimate, load->charge.cost);
     ledger_charge_work(&engine->ledger, load->scratch, load->peak);
-    if (workers_submit(engine->workers, &load->production.job, urgency_of(load)))
+    if (workers_submit(engine->workers, &load->production.job, urgency_of_work(load)))
         load->stage = LOAD_WORKING;
     else
         fail_load(load, &out_of_memory);
@@ -187,13 +194,12 @@ void load_steer(load *load, uint32_t before) {
         load_abandon(load, "another level is wanted");
     if (load->fate != FATE_GOOD)
         return;
-    urgency urgency = urgency_of(load);
     engine->loads.by_need[load->need]--;
-    load->need = urgency.need;
+    load->need = urgency_of(load).need;
     engine->loads.by_need[load->need]++;
     load->speculative = bid_tier(resource) == TIER_HINTED;
     if (load->stage == LOAD_WORKING)
-        workers_rank(engine->workers, &load->production.job, urgency);
+        workers_rank(engine->workers, &load->production.job, urgency_of_work(load));
 }
 
 // Some meshes' true size shows only when they are decoded. If more than was admitted does not fit

@@ -53,7 +53,9 @@ static void look_again(retry *retry) {
 
 bool probe_start(probe *probe, berth_need need, uint8_t precedence) {
     bool running = probe_running(probe);
-    if (running && need <= probe->urgency.need)
+    bool more_urgent = need != probe->urgency.need ? need > probe->urgency.need
+                                                   : precedence > probe->urgency.precedence;
+    if (running && !more_urgent)
         return true;
     probe->urgency = (urgency){need, precedence};
     if (task_running(&probe->task))

@@ -22,6 +22,9 @@ enum {
 // if pinned, also overtakes started jobs, and the newest of those goes first.
 enum {
     USUAL_PRECEDENCE = 128,
+    REFINING_PRECEDENCE = UINT8_MAX - 2,
+    // A hint with this one is worked on among the pins, before those that refine.
+    IMMINENT_PRECEDENCE = UINT8_MAX - 1,
     TOP_PRECEDENCE = UINT8_MAX
 };
 

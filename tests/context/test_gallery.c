@@ -314,6 +314,53 @@ static void hinted_previews_go_on_while_a_shown_picture_loads(void **state) {
     rig_destroy(rig);
 }
 
+static void only_the_next_screenful_is_previewed_before_what_is_shown_is_exact(void **state) {
+    (void)state;
+    rig *rig = slow_rig((berth_desc){0});
+    encoded file = photo((jpeg_recipe){0});
+    berth_picture cells[6];
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        cells[i] = (berth_picture){
+            rig_add_file(rig, (char[]){(char)('a' + i), 0}, file.bytes, file.size)->name,
+            .preview = true};
+    free(file.bytes);
+    allow(rig);
+    show(rig, cells, 2);
+    require(berth_hint_pictures(rig->context, &cells[2], 4));
+    while (!query(rig, cells[1]).slot || !query(rig, cells[0]).slot)
+        rig_frame(rig);
+    require(query(rig, cells[2]).preview && query(rig, cells[3]).preview);
+    require(!query(rig, cells[4]).preview && !query(rig, cells[5]).preview);
+    rig_destroy(rig);
+}
+
+// A preview takes about twice as long as the scroll allows it. A queue would finish none in time.
+static void a_scroll_that_is_too_fast_still_fills_some_places(void **state) {
+    (void)state;
+    enum {
+        CELLS = 60,
+        VISIBLE = 8
+    };
+    encoded file = photo((jpeg_recipe){.quality = 100});
+    rig *rig = slow_rig((berth_desc){0});
+    berth_picture cells[CELLS];
+    for (size_t i = 0; i < CELLS; i++)
+        cells[i] = (berth_picture){
+            rig_add_file(rig, (char[]){(char)('A' + i), 0}, file.bytes, file.size)->name,
+            .preview = true};
+    free(file.bytes);
+    allow(rig);
+    size_t filled = 0, passed = 0;
+    for (; passed + 2 * VISIBLE <= CELLS; passed++) {
+        show(rig, &cells[passed], VISIBLE);
+        require(berth_hint_pictures(rig->context, &cells[passed + VISIBLE], VISIBLE));
+        rig_frames(rig, 4);
+        filled += drawn(rig, cells[passed + VISIBLE / 2]) != NULL;
+    }
+    assert_in_range(filled, passed / 4, passed - 10);
+    rig_destroy(rig);
+}
+
 // Each goes from hinted to shown and back, faster than they load.
 static void scrolling_cancels_nothing_that_is_still_named(void **state) {
     (void)state;
@@ -478,6 +525,8 @@ int main(void) {
         cmocka_unit_test(a_preview_comes_first_and_leaves_no_gap),
         cmocka_unit_test(skipping_shows_something_of_every_slide),
         cmocka_unit_test(hinted_previews_go_on_while_a_shown_picture_loads),
+        cmocka_unit_test(only_the_next_screenful_is_previewed_before_what_is_shown_is_exact),
+        cmocka_unit_test(a_scroll_that_is_too_fast_still_fills_some_places),
         cmocka_unit_test(scrolling_cancels_nothing_that_is_still_named),
         cmocka_unit_test(a_hint_that_is_too_large_still_has_its_preview),
         cmocka_unit_test(a_replaced_file_is_never_shown_stale),
