@@ -12,12 +12,7 @@
 
 static berth_scene_status frame(berth_context *context, berth_scene scene) {
     berth_wait(context, 16);
-    berth_update(context);
-    berth_null_sync(context);
-    berth_scene_status status = berth_scene_query(context, scene);
-    if (status.error)
-        bench_fail("%s", status.error->message);
-    return status;
+    return bench_frame(context, scene);
 }
 
 // With this preset and no camera, all its meshes load and no texture does.

@@ -25,15 +25,6 @@ static berth_context *create(berth_desc desc) {
     return context;
 }
 
-static berth_scene_status take_frame(berth_context *context, berth_scene scene) {
-    berth_update(context);
-    berth_null_sync(context);
-    berth_scene_status status = berth_scene_query(context, scene);
-    if (status.error)
-        bench_fail("%s", status.error->message);
-    return status;
-}
-
 static berth_view view_of(const char *camera) {
     berth_view view = {0};
     float *eye = view.position, *forward = view.forward;
@@ -58,9 +49,9 @@ static void draw(const char *path, berth_view view, slow_storage *storage) {
         berth_scene_open(context, path, &(berth_scene_desc){.detail = BERTH_DETAIL_PAGES});
     berth_set_views(context, &view, 1);
     berth_scene_status status;
-    for (status = take_frame(context, scene);
+    for (status = bench_frame(context, scene);
          !status.resident_meshes || status.absent_meshes || status.coverage == 0;
-         status = take_frame(context, scene))
+         status = bench_frame(context, scene))
         berth_wait(context, 1);
     printf("%.1f %u %.0f %.0f\n", bench_wall_ms() - start_ms, status.resident_meshes,
            (double)storage->reads, (double)storage->bytes);
@@ -77,7 +68,7 @@ static double cpu_ms(void) {
 
 static void load_scene(berth_context *context, const char *path) {
     berth_scene scene = berth_scene_open(context, path, &(berth_scene_desc){.preload = true});
-    while (take_frame(context, scene).progress < 1) {
+    while (bench_frame(context, scene).progress < 1) {
     }
 }
 

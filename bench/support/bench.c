@@ -89,3 +89,12 @@ char *bench_data_path(const char *name) {
         bench_fail("run this through bench/run.sh");
     return path;
 }
+
+berth_scene_status bench_frame(berth_context *context, berth_scene scene) {
+    berth_update(context);
+    berth_null_sync(context);
+    berth_scene_status status = berth_scene_query(context, scene);
+    if (status.error)
+        bench_fail("%s", status.error->message);
+    return status;
+}

@@ -1,7 +1,7 @@
 // Timing and reporting for the benchmarks. Figures are ratios within one run, beside their targets.
 #pragma once
 
-#include <berth/base.h>
+#include <berth/berth.h>
 
 // Milliseconds of this thread's CPU time, of the whole process's, and of the wall clock.
 double bench_thread_ms(void);
@@ -33,6 +33,9 @@ void bench_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // Ends the program with a message.
 _Noreturn void bench_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// One frame on the null backend. Ends the program if the scene has failed.
+berth_scene_status bench_frame(berth_context *context, berth_scene scene);
 
 // A whole file, from malloc.
 uint8_t *bench_read_file(const char *path, size_t *size);
