@@ -6,33 +6,10 @@
 #include "stream/builds.h"
 #include "stream/catalog.h"
 #include "stream/edits.h"
-#include "stream/mesh_ladder.h"
+#include "stream/gpu_buffer.h"
 #include "stream/sighting.h"
 #include "stream/textures.h"
 #include "stream/wardrobe.h"
-
-typedef struct gpu_asset gpu_asset;
-
-// What one buffer or texture adds to its asset's progress and failures.
-typedef struct tally {
-    uint64_t bytes : 56;
-    uint64_t there : 1, failed : 1;
-} tally;
-
-typedef struct gpu_buffer {
-    interest interest;
-    wish asked; // in its interest's round
-    gpu_asset *owner;
-    mesh_ladder *ladder; // NULL if it has one rung
-    bool knows_uvs, refused;
-    uint8_t refusals; // in `refusals_round`
-    uint32_t refusals_round;
-    tally tally;
-    buffer_facts facts; // the worker's while it loads
-    resource resource;
-    step step;
-    uint64_t cost;
-} gpu_buffer;
 
 typedef struct texture_use {
     texture_user user;
@@ -126,6 +103,9 @@ uint32_t gpu_assets_begin_round(gpu_assets *assets);
 // that are wholly resident, and the rest once it passes half of the preparation limit.
 void gpu_assets_trim(gpu_assets *assets, bool all);
 
+// A load may have left decoded data with its importer.
+void gpu_asset_note_kept(gpu_asset *asset);
+
 // On a worker. The first takes over the model and the key, also when it fails, and gives one hold.
 // The second is for an asset that nobody else has seen.
 gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key, const cancel_flag *cancel);
@@ -167,30 +147,6 @@ const berth_error *gpu_texture_error(const gpu_asset *asset, uint32_t texture);
 // Counts one of `unreleased` out, which may free the asset.
 void gpu_asset_let_go(gpu_asset *asset);
 void gpu_asset_deposited(void *asset); // the same, for the cache to call
-
-// What a mesh asks of each of its own buffers, and of its spare if it has one.
-typedef struct mesh_wishes {
-    wish own, spare;
-    gpu_buffer *spare_buffer;
-} mesh_wishes;
-
-// For a mesh that covers `area` and is `size` across, in pixels.
-mesh_wishes gpu_mesh_wishes(const gpu_asset *asset, uint32_t mesh, tier tier, float area,
-                            float size, uint8_t precedence);
-
-// The meshes that use one of the model's buffers.
-const uint32_t *gpu_buffer_meshes(const gpu_buffer *buffer, uint32_t *count);
-
-// A negative span is not known.
-void gpu_buffer_learn_uvs(gpu_buffer *buffer, const float span[2]);
-
-// Wishes for more at once, or adds one mesh's wish, which may be for nothing, to those of the
-// round.
-void gpu_buffer_raise(gpu_buffer *buffer, wish wish);
-void gpu_buffer_ask(gpu_buffer *buffer, uint32_t round, wish wish);
-
-// At a round's end, for each buffer whose interest is due.
-void gpu_buffer_conclude(interest *interest, uint32_t round);
 
 static inline gpu_buffer *gpu_mesh_buffer(const gpu_asset *asset, uint32_t mesh, uint32_t i) {
     return &asset->buffers[model_mesh_buffer(asset->model, mesh, i)];
