@@ -192,7 +192,7 @@ int64_t arbiter_review(arbiter *arbiter, int64_t effort) {
             bucket *bucket = &arbiter->buckets[rank_of(tier, priority)];
             if (!revoke_excess(arbiter, bucket, unused, &revoking)) {
                 arbiter->undecided = MAX(arbiter->undecided, tier);
-                return 2 * effort - MAX(granting, 0);
+                return effort - MAX(granting, 0) + effort;
             }
             unused = amount_minus(unused, bucket->total);
             if (!grant_what_fits(arbiter, bucket, &unused, &granting))
@@ -207,5 +207,5 @@ int64_t arbiter_review(arbiter *arbiter, int64_t effort) {
         if (!grant_what_fits(arbiter, &arbiter->buckets[rank], &left, &granting))
             arbiter->undecided = MAX(arbiter->undecided, rank_tier(rank));
     arbiter->outdated = arbiter->undecided != TIER_NONE;
-    return 2 * effort - MAX(granting, 0) - revoking;
+    return (effort - MAX(granting, 0)) + (effort - revoking);
 }

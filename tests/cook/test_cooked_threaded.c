@@ -222,6 +222,24 @@ static void floors_come_first_from_one_read(void **state) {
     free(cooked.bytes);
 }
 
+static void meshes_that_share_arrays_need_no_build(void **state) {
+    (void)state;
+    size_t size;
+    uint8_t *bytes = town_write((town){4, .vertices = 300, .shared_uvs = true}, &size);
+    cooked_file cooked =
+        cook_to_memory(open_cooking(scratch_write("s.glb", bytes, size), EXACT), 1);
+    rig *rig = rig_create((berth_desc){.gpu_budget = 16 * BERTH_KIB});
+    rig_add_file(rig, "s.glb", cooked.bytes, cooked.size);
+    berth_scene scene =
+        berth_scene_open(rig->context, "s.glb", &(berth_scene_desc){.preload = true});
+    rig_settle(rig);
+    berth_scene_status status = berth_scene_query(rig->context, scene);
+    require(status.resident_meshes == 16 && status.reduced_meshes && !rig_stats(rig).builds);
+    rig_destroy(rig);
+    free(cooked.bytes);
+    free(bytes);
+}
+
 static bool stop_at_the_fifth(void *calls, uint64_t done, uint64_t total) {
     require(done < total);
     return ++*(atomic_int *)calls < 5;
@@ -250,6 +268,7 @@ int main(void) {
                                        MODEL_TEST(version_1_still_opens),
                                        MODEL_TEST(equal_data_is_stored_once),
                                        MODEL_TEST(floors_come_first_from_one_read),
+                                       MODEL_TEST(meshes_that_share_arrays_need_no_build),
                                        MODEL_TEST(the_host_can_stop_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
