@@ -5,14 +5,16 @@ import json
 import os
 import pathlib
 import pty
+import random
 import re
 import shutil
 import subprocess
-import tempfile
 import unittest
 import zipfile
 
+from folder import FolderTest
 from libraries import ForWindows
+from models import hills
 from rgba_png import rgba_png
 from rig import BUILD, CORPUS, CROSS, HERE, build_everything, portable_output, run, write_inputs
 
@@ -58,7 +60,8 @@ def uploads(folder):
     return dict(line.split(": ", 1) for line in lines)
 
 
-class Windows(unittest.TestCase):
+class Windows(FolderTest):
+    prefix = "berth-é-"
     maxDiff = None
 
     @classmethod
@@ -73,17 +76,6 @@ class Windows(unittest.TestCase):
         for late in ("libavif.dll", "libheif.dll"):  # which are not looked for on the PATH
             shutil.copy(ForWindows.prefix / "bin" / late, cls.made / "berth")
         run(*cls.tool, "--version", **cls.wine)  # the first start makes the prefix, and says so
-
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory(prefix="berth-é-")
-        self.addCleanup(folder.cleanup)
-        self.folder = pathlib.Path(folder.name)
-
-    def write(self, name, content):
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
 
     def result(self, tool, words, cwd):
         """The exit status, the lines of standard output, and those of standard error."""
@@ -180,6 +172,16 @@ class Windows(unittest.TestCase):
         words = ("obj", "gltf/Fox", "--fit", "--budget=1M", "--json")
         self.assertIn("changes", str(self.both("check", *words, cwd=CORPUS)))
         self.both_write("cook", *words, "-o", "OUT/pack/", cwd=CORPUS, read=uploads)
+
+    def test_a_cache_serves_the_next_run(self):
+        self.write("hills.obj", hills(120))
+        self.write("絵.png", rgba_png(512, [random.Random(y).randbytes(2048) for y in range(512)]))
+        words = ["load", "hills.obj", "絵.png", "--budget=600K", "--compress=always", "--json",
+                 "--backend=null", "--threads=0", "--cache"]
+        for run_number in range(2):
+            windows = self.result(self.tool, [*words, "кэш\\a"], self.folder)
+            self.assertEqual(windows, self.result([BUILD / "berth"], [*words, "b"], self.folder))
+            self.assertGreater(windows[1][0]["cache_hits" if run_number else "cache_writes"], 0)
 
     def test_avif_and_heic(self):
         self.write("a.png", rgba_png(64, [bytes(range(256))] * 48))

@@ -4,8 +4,9 @@ import json
 import os
 import pathlib
 import subprocess
-import tempfile
 import unittest
+
+from folder import FolderTest
 
 TOOL = os.environ["BERTH_TOOL"]  # built with sanitizers
 RELEASE_TOOL = os.environ["BERTH_RELEASE_TOOL"]  # for large inputs and for measuring memory
@@ -20,20 +21,8 @@ ENVIRONMENT = {
 }
 
 
-class ToolTest(unittest.TestCase):
-    """Each test has an empty `folder`, in which the tool runs."""
-
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory(prefix="berth-test-")
-        self.addCleanup(folder.cleanup)
-        self.folder = pathlib.Path(folder.name)
-
-    def write(self, name, content):
-        """Writes text or bytes under the folder, and returns the path."""
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
+class ToolTest(FolderTest):
+    """The tool runs in the test's folder."""
 
     def start(self, *words, tool=TOOL, env=None, **options):
         """Starts the tool. What it prints must be UTF-8. `options` are those of Popen."""
