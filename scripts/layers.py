@@ -10,6 +10,7 @@ ROWS = ["base", "os", "source", "cost", "image", "asset", "derived", "import", "
         "cook", "cache", "memory", "arbiter", "residency fit", "stream prewarm", "context"]
 RANK = {folder: rank for rank, row in enumerate(ROWS) for folder in row.split()}
 
+FORCING_AVX2 = ("bench/blocks/", "bench/support/without_avx512.c")
 PUBLIC_API_ONLY = {"backends", "bench", "cli", "examples", "include", "viewer"}
 OS_HEADER = re.compile(r"(sys|mach|linux)/|(dirent|dlfcn|fcntl|process|pthread|signal|threads"
                        r"|unistd|windows)\.h")
@@ -24,7 +25,7 @@ def problem(file: pathlib.Path, header: str, quoted: bool) -> str | None:
     if top in ("cli", "viewer") and file.parts[1] != "system" and not quoted:
         if header != "pthread.h" and OS_HEADER.match(header):
             return "only cli/system knows the OS"
-    if top in PUBLIC_API_ONLY and file.parts[:2] != ("bench", "blocks"):  # which forces AVX2
+    if top in PUBLIC_API_ONLY and not file.as_posix().startswith(FORCING_AVX2):
         return f"{top}/ uses the public API only" if internal else None
     if top != "src":
         return None

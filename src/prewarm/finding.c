@@ -343,14 +343,22 @@ static bool vouches_on_screen(const picture *sibling, const picture *of) {
     return sibling->claim.wish.tier == TIER_PINNED && vouches(sibling, of);
 }
 
+static bool vouches_and_is_drawn(const picture *sibling, const picture *of) {
+    return picture_drawable(sibling) && vouches_on_screen(sibling, of);
+}
+
 void picture_note_naming(picture *picture) {
     finding *finding = &picture->finding;
+    const struct picture *voucher = picture_sibling(picture, vouches_and_is_drawn);
+    // An old failure at this size must not take off the screen what is there at another.
+    if (voucher && picture->naming.shown && finding->knowledge == KNOWN_FAILURE)
+        picture_forget(picture);
     bool fresh = finding->knowledge == KNOWN_NOTHING && !probe_running(&finding->probe);
     bool spare = picture->booking.account == ACCOUNT_SPARE && picture->claim.resource;
     if ((!fresh && !spare && !picture->naming.shown) || picture_moot(picture))
         return;
-    const struct picture *voucher = picture_sibling(picture, vouches_on_screen);
-    voucher = OR_DEFAULT(voucher, picture_sibling(picture, vouches));
+    if (!voucher && !(voucher = picture_sibling(picture, vouches_on_screen)))
+        voucher = picture_sibling(picture, vouches);
     const struct picture *model = OR_DEFAULT(voucher, picture_sibling(picture, has_header));
     const image_header *header = fresh && model ? header_of(model) : NULL;
     if (header) {

@@ -119,7 +119,14 @@ const berth_error *picture_error(const picture *picture) {
 
 bool picture_moot(const picture *picture) {
     const struct picture *subject = picture->subject;
-    return subject && (drawn_texture(subject) || picture_error(subject));
+    // Off screen it stays so, or the room that it gave up could push its subject out, over and
+    // over.
+    bool was_moot = picture->reckoning.moot && !picture->naming.shown;
+    return subject && (was_moot || drawn_texture(subject) || picture_error(subject));
+}
+
+bool picture_drawable(const picture *picture) {
+    return drawn_texture(picture) != NULL;
 }
 
 static berth_picture_state waiting_state(const picture *picture) {

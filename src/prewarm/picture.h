@@ -179,6 +179,9 @@ const berth_error *picture_error(const picture *picture);
 berth_picture_status picture_status(const picture *picture);
 berth_picture_state picture_state(const picture *picture);
 
+// Whether its image is there at any level, or at its last size.
+bool picture_drawable(const picture *picture);
+
 // Whether it is a preview whose subject has something better to draw, or has failed.
 bool picture_moot(const picture *picture);
 

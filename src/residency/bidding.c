@@ -113,8 +113,10 @@ static uint32_t make_offers(const engine *engine, resource *resource, offer *off
     uint8_t rungs[MOST_RUNGS];
     uint64_t below = 0;
     for (uint32_t rung = floor + !lent; rung-- > finest;) {
-        if (rung != floor && (rung < exact_end ? rung_is_lossy(resource, rung)
-                                               : rung != finest && passed_over(resource, rung)))
+        // After a failure, what it has may be all that it can have.
+        bool kept = rung == floor || (resource->failure && rung == resource->rung);
+        if (!kept && (rung < exact_end ? rung_is_lossy(resource, rung)
+                                       : rung != finest && passed_over(resource, rung)))
             continue;
         bid->stops |= UINT64_C(1) << rung;
         rungs[count] = (uint8_t)rung;

@@ -9,7 +9,7 @@
 enum {
     MOST_LOOKOUTS = 8,
     // Placements of one mesh are drawn in so many grades of detail, each with four times the error.
-    PAGING_GRADES = 6
+    PAGING_GRADES = 10
 };
 
 typedef struct gpu_page {

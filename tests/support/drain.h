@@ -56,7 +56,8 @@ static inline uint8_t *drain_producer(producer *producer, uint64_t size, size_t 
     }
     producer->destroy(producer);
     free(staging);
-    drain_expect(result == STEP_FAILED || (filled == size && squares == size * size), "the whole buffer is written, once");
+    drain_expect(result == STEP_FAILED || (filled == size && squares == size * size),
+                 "the whole buffer is written, once");
     if (result == STEP_DONE)
         return bytes;
     free(bytes);
