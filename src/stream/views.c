@@ -45,8 +45,7 @@ static void cross(float out[3], const float a[3], const float b[3]) {
 }
 
 static void set_axes(camera *camera, const berth_view *view) {
-    float(*rows)[4] = camera->from_world.m;
-    float *right = rows[0], *up = rows[1], *forward = rows[2];
+    float axes[3][3], *right = axes[0], *up = axes[1], *forward = axes[2];
     memcpy(forward, view->forward, sizeof view->forward);
     if (!normalize(forward))
         memcpy(forward, (float[3]){0, 0, -1}, sizeof view->forward);
@@ -58,8 +57,10 @@ static void set_axes(camera *camera, const berth_view *view) {
             break;
     }
     cross(up, right, forward);
-    for (int row = 0; row < 3; row++)
-        rows[row][3] = -dot(rows[row], view->position);
+    for (int row = 0; row < 3; row++) {
+        memcpy(camera->from_world.m[row], axes[row], sizeof axes[row]);
+        camera->from_world.m[row][3] = -dot(axes[row], view->position);
+    }
 }
 
 static void set_lens(camera *camera, const berth_view *view) {
