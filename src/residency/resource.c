@@ -286,6 +286,8 @@ void resource_end_load(engine *engine, const load *load) {
     resource *resource = load->resource;
     resource->load = NULL;
     if (load->fate == FATE_GOOD) {
+        if (resource->failure)
+            bid_outdate(engine, resource);
         clear_failure(engine, resource);
         resource->refusals = 0;
         log_flaw(engine, resource, load->production.flaw);
