@@ -70,8 +70,10 @@ static wish in_effect(const engine *engine, const resource *resource, wish wish)
     wish.finest = (uint8_t)MIN(finest, wish.floor);
     if (resource->desc.recipe->temper)
         wish = resource->desc.recipe->temper(resource, wish);
-    if (wish.tier == TIER_PINNED && resource->failure) // it cannot be fitted, so all of it counts
-        wish.floor = wish.finest = MIN(wish.finest, resource->rung);
+    // It cannot be fitted, so all of it counts. A retry is for that level, exact.
+    if (wish.tier == TIER_PINNED && resource->failure)
+        wish.floor = wish.finest =
+            (uint8_t)MIN(wish.finest, resource->rung - rung_is_lossy(resource, resource->rung));
     if (wish.tier == TIER_KEPT || resource_given_up(resource)) {
         wish.finest = MAX(wish.finest, resource->rung);
         wish.floor = MAX(wish.floor, resource->rung);
@@ -114,7 +116,7 @@ static uint32_t make_offers(const engine *engine, resource *resource, offer *off
     uint64_t below = 0;
     for (uint32_t rung = floor + !lent; rung-- > finest;) {
         // After a failure, what it has may be all that it can have.
-        bool kept = rung == floor || (resource->failure && rung == resource->rung);
+        bool kept = rung == floor || (rung == resource->rung && resource_given_up(resource));
         if (!kept && (rung < exact_end ? rung_is_lossy(resource, rung)
                                        : rung != finest && passed_over(resource, rung)))
             continue;
