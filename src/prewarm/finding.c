@@ -199,6 +199,7 @@ static void learn_and_pin(picture *picture, answer answer) {
 }
 
 // A file that cannot be read gets a stamp that the next one will not have.
+// 0 if the read fails.
 static uint64_t read_stamp(source *file) {
     uint8_t end[STAMP_BYTES];
     size_t size = (size_t)MIN(source_size(file), sizeof end);
@@ -334,9 +335,10 @@ static bool has_header(const picture *sibling, const picture *of) {
 // Its file has been in use without a break, as of the last update.
 static bool vouches(const picture *sibling, const picture *of) {
     const finding *its = &sibling->finding, *own = &of->finding;
+    bool stamps_agree = own->stamp == its->stamp || !own->stamp || !its->stamp;
     return has_header(sibling, of) && sibling->booking.account != ACCOUNT_SPARE &&
            its->doubt != DOUBT_ANEW &&
-           (!own->source || (have_one_key(own->source, its->source) && own->stamp == its->stamp));
+           (!own->source || (have_one_key(own->source, its->source) && stamps_agree));
 }
 
 static bool vouches_on_screen(const picture *sibling, const picture *of) {
