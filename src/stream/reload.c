@@ -74,6 +74,14 @@ static bool has_caught_up(const berth_scene_status *old, const berth_scene_statu
     return new->progress == 1 || (new->coverage >= old->coverage &&new->progress >= old->progress);
 }
 
+// Without a camera, one that streams has no progress however long it waits.
+static bool lacks_only_a_camera(const stream_planner *planner, const instance *next) {
+    const gpu_asset *asset = next->asset;
+    return next->state == BERTH_SCENE_OPEN && !planner->assets.viewed &&
+           planner->last_round >= next->first_round && !asset->busy && !asset->coming_bytes &&
+           !asset->unfinished && engine_decided(planner->engine, TIER_EAGER);
+}
+
 typedef struct verdict {
     bool ready;
     const berth_error *flaw;
@@ -107,7 +115,8 @@ static verdict judge(const stream_planner *planner, const instance *scene, berth
         new.state == BERTH_SCENE_OPEN)
         return instance_is_like(scene, next) ? (verdict){true}
                                              : judge_outfit(planner, scene, effort);
-    return (verdict){has_caught_up(&old, &new), flaw_of(&old, &new, room)};
+    return (verdict){has_caught_up(&old, &new) || lacks_only_a_camera(planner, next),
+                     flaw_of(&old, &new, room)};
 }
 
 // Brings the successor's edits and draws up to date, and holds the verdict back until they are.
