@@ -11,6 +11,8 @@ enum {
     TEMPER_EFFORT = 30, // such a recipe keeps its rungs apart, and they are seldom in the cache
     REVIEW_EFFORT = 12, // for a step that is tried or revoked
     FAVOURED_SHARE = 4,
+    // What is seen and has a bid already waits behind what has none, unless it is far larger.
+    DETAILS_DELAY = 3 * RANKS_PER_BID_QUEUE,
 };
 
 // Compression hardly shows while it adds less than this share to a level's error. Such steps have
@@ -211,8 +213,9 @@ void bid_outdate(engine *engine, resource *resource) {
 void bid_follow_wish(engine *engine, resource *resource, wish before, wish after) {
     engine->bidding.wishes++;
     resource->bid.displacement = DISPLACED_NOTHING;
-    outdate_at(engine, resource,
-               MAX(rank_of(before.tier, before.priority), rank_of(after.tier, after.priority)));
+    uint32_t rank = MAX(rank_of(before.tier, before.priority), rank_of(after.tier, after.priority));
+    bool only_detail = rank_tier(rank) == TIER_FLOORS && bid_tier(resource) >= TIER_UPGRADES;
+    outdate_at(engine, resource, rank - (only_detail ? DETAILS_DELAY : 0));
 }
 
 void bids_forgive(engine *engine) {
@@ -411,14 +414,15 @@ void bidding_advance(engine *engine) {
     if (!list_empty(&bidding->outdated[BID_QUEUES - 1]))
         pace_spend(pace, -UPDATE_EFFORT);
     // A grant that waits to be taken holds its load up, so bids yield to them.
-    place_bids(engine, pace_allow(pace, 2) / (list_empty(&arbiter->news) ? 1 : 4));
+    place_bids(engine, pace_allow(pace, 2) / (bidding->grants_left ? 4 : 1));
     slack_belief slack = believed_slack(engine);
     bidding->slack_rose |= slack.assumed > bidding->slack.assumed;
     bidding->slack = slack;
     arbiter_set_room(arbiter, room_to_share(engine, slack.assumed));
     pace_spend(pace, REVIEW_EFFORT * arbiter_review(arbiter, pace_allow(pace, 2) / REVIEW_EFFORT));
     take_grants(engine, pace_allow(pace, 1));
-    bidding->slack_rose &= arbiter->outdated || !list_empty(&arbiter->news);
+    bidding->grants_left = !list_empty(&arbiter->news);
+    bidding->slack_rose &= arbiter->outdated || bidding->grants_left;
 }
 
 bool bidding_settled(const engine *engine) {

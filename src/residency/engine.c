@@ -206,7 +206,7 @@ void engine_collect(engine *engine) {
 }
 
 int64_t engine_planning_effort(const engine *engine) {
-    return pace_allow(&engine->pace, bidding_settled(engine) ? 1 : 2);
+    return pace_allow(&engine->pace, bidding_settled(engine) ? 1 : 3);
 }
 
 void engine_dispatch(engine *engine) {

@@ -42,7 +42,8 @@ typedef struct bidding {
     uint32_t favoured;                       // the queue whose turn it was to jump the others
     uint64_t wishes;                         // rises whenever one changes
     slack_belief slack;
-    bool slack_rose; // since the arbiter's news was last taken in full
+    bool grants_left; // untaken by the last update
+    bool slack_rose;  // since the arbiter's news was last taken in full
     uint64_t wanted_bytes, short_bytes, standing_in_bytes;
 } bidding;
 
@@ -114,7 +115,7 @@ void engine_set_foresight(engine *engine, foresight foresight);
 void engine_collect(engine *engine);
 void engine_dispatch(engine *engine);
 
-// What a planner may take of this update. It leaves half for wishes that have yet to be judged.
+// What a planner may take of this update. It leaves most for wishes that have yet to be judged.
 int64_t engine_planning_effort(const engine *engine);
 
 // False if the ticket is not one that the host holds, or held before a reset.

@@ -5,7 +5,7 @@
 #include "base/arith.h"
 
 enum {
-    UPDATE_EFFORT = 24000,
+    UPDATE_EFFORT = 20000,
     LEAST_STAGE_EFFORT = 4000, // so that none can starve another
 };
 

@@ -194,6 +194,13 @@ void builds_follow(builds *builds, mesh_ladder *ladder) {
         list_append(&builds->queues[rank / RANKS_PER_QUEUE], &ladder->queued);
 }
 
+// With room nothing may be built, so a grant must be final. But under a fast camera none ever is,
+// and where far more is wanted than fits, few builds are in vain.
+static bool surely_needed(const engine *engine, const mesh_ladder *ladder) {
+    return engine->bidding.wanted_bytes / 2 > engine->ledger.budget ||
+           resource_grant_is_final(engine, &ladder->buffer->resource);
+}
+
 // False if it must wait.
 static bool start(builds *builds, mesh_ladder *ladder) {
     engine *engine = builds->engine;
@@ -203,8 +210,7 @@ static bool start(builds *builds, mesh_ladder *ladder) {
     uint64_t scratch_bytes = MIN(detail_build_scratch_bytes(asset, mesh), LARGEST_COST);
     if (owner->model->tie)
         scratch_bytes = MAX(scratch_bytes, CACHE_READING_BYTES);
-    if (builds->running == MOST_RUNNING ||
-        !resource_grant_is_final(engine, &ladder->buffer->resource) ||
+    if (builds->running == MOST_RUNNING || !surely_needed(engine, ladder) ||
         !ledger_charge_building(&engine->ledger, scratch_bytes, engine->desc.preparation_limit))
         return false;
     build *made = mem_alloc(engine->host, sizeof *made);
