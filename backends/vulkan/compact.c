@@ -5,7 +5,7 @@
 
 enum {
     // Bounds on the work of one sync.
-    MOST_BLOCKS_TRIED = 32,
+    MOST_BLOCKS_TRIED = 64,
     MOST_REFUSALS = 4,
     // Packing starts when gaps are more than this fraction of a pool and of a block.
     PACKED_SLACK_DIVISOR = 24,
@@ -20,7 +20,7 @@ static bool worth_emptying(const berth_vulkan *vk, const gap_block *block) {
 static bool worth_packing(const berth_vulkan *vk, const vulkan_block *candidate, uint64_t ceiling) {
     const gap_block *block = &candidate->gaps;
     uint64_t tolerated = block->size / PACKED_SLACK_DIVISOR;
-    return vk->allocations_left && vk->stats.allocated_bytes + block->used <= ceiling &&
+    return vk->allocations_left && vk->stats.allocated_bytes < ceiling &&
            candidate->destroyed_bytes > tolerated && block->size - block->used > tolerated &&
            block->pool->free_bytes > block->pool->used_bytes / PACKED_SLACK_DIVISOR;
 }
@@ -53,32 +53,59 @@ static bool at_rest(const berth_vulkan *vk, const gap_block *block) {
     return true;
 }
 
-// If no gap takes it, a new block is made for the `left` bytes that have yet to move, with room for
-// their alignment. Device memory may grow as far as `ceiling`.
-static bool make_successor(berth_vulkan *vk, vulkan_object *object, uint64_t left,
-                           uint64_t ceiling) {
-    if (vulkan_object_create(vk, &object->desc, &object->successor) != VK_SUCCESS)
-        return false;
-    vulkan_object *successor = object->successor;
-    successor->slot = object->slot;
-    uint64_t room = ceiling > vk->stats.allocated_bytes ? ceiling - vk->stats.allocated_bytes : 0;
-    uint64_t size = left + left / (2 * PACKED_SLACK_DIVISOR);
-    bool placed =
-        gap_place(vulkan_pool_of(vk, successor), &successor->span, successor->alignment) ||
-        (vk->allocations_left && left <= room &&
-         vulkan_allocate(vk, successor, adapter_least(size, room)) == VK_SUCCESS);
-    return placed && vulkan_object_bind(vk, successor) == VK_SUCCESS;
+// Asks nothing of the driver, so the blocks that cannot move do not use up a sync's refusals.
+static bool too_wide_for_gaps(gap_block *block, uint64_t room) {
+    uint64_t left = 0;
+    gap_block_close(block);
+    FOR_EACH_OBJECT(object, block) {
+        if (!object->leaving && !gap_find(block->pool, object->span.size, object->alignment))
+            left += object->span.size;
+    }
+    gap_block_open(block);
+    return left > room;
 }
 
-// All of the block's objects move, or none.
-static bool empty_block(berth_vulkan *vk, gap_block *block, uint64_t ceiling) {
-    gap_block_close(block);
-    bool placed = true;
-    uint64_t left = block->used;
+static bool place_successor(berth_vulkan *vk, vulkan_object *successor) {
+    return gap_place(vulkan_pool_of(vk, successor), &successor->span, successor->alignment);
+}
+
+// Makes a successor for each object that stays. Those that no gap takes add up in `*left`, which
+// must not pass `room`.
+static bool fill_gaps(berth_vulkan *vk, gap_block *block, uint64_t room, uint64_t *left) {
     FOR_EACH_OBJECT(object, block) {
-        placed = placed && (object->leaving || make_successor(vk, object, left, ceiling));
-        left -= object->span.size;
+        if (object->leaving)
+            continue;
+        if (vulkan_object_create(vk, &object->desc, &object->successor) != VK_SUCCESS)
+            return false;
+        object->successor->slot = object->slot;
+        *left += place_successor(vk, object->successor) ? 0 : object->span.size;
+        if (*left > room)
+            return false;
     }
+    return true;
+}
+
+// A new block is made for the bytes that are `left`, with room for their alignment.
+static bool place_rest(berth_vulkan *vk, gap_block *block, uint64_t room, uint64_t left) {
+    uint64_t size = adapter_least(left + left / (2 * PACKED_SLACK_DIVISOR), room);
+    FOR_EACH_OBJECT(object, block) {
+        vulkan_object *successor = object->successor;
+        if (successor && !successor->span.block && !place_successor(vk, successor)) {
+            if (!size || vulkan_allocate(vk, successor, size) != VK_SUCCESS)
+                return false;
+            size = 0;
+        }
+        if (successor && vulkan_object_bind(vk, successor) != VK_SUCCESS)
+            return false;
+    }
+    return true;
+}
+
+// All of the block's objects move, or none. Device memory may grow by `room`.
+static bool empty_block(berth_vulkan *vk, gap_block *block, uint64_t room) {
+    gap_block_close(block);
+    uint64_t left = 0;
+    bool placed = fill_gaps(vk, block, room, &left) && place_rest(vk, block, room, left);
     FOR_EACH_OBJECT(object, block) {
         if (!placed) {
             vulkan_object_destroy(vk, object->successor);
@@ -112,8 +139,8 @@ void vulkan_compact(berth_vulkan *vk, uint64_t budget, uint64_t spare) {
             return;
         block->tried_in = vk->compaction_round;
         gap_block *gaps = &block->gaps;
-        bool packing = worth_packing(vk, block, ceiling);
-        if (at_rest(vk, gaps) && !empty_block(vk, gaps, packing ? ceiling : 0))
+        uint64_t room = worth_packing(vk, block, ceiling) ? ceiling - vk->stats.allocated_bytes : 0;
+        if (at_rest(vk, gaps) && !too_wide_for_gaps(gaps, room) && !empty_block(vk, gaps, room))
             refusals++;
     }
 }

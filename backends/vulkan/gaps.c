@@ -86,21 +86,25 @@ void gap_place_after(gap_span *owner, gap_span *span, uint64_t alignment) {
     list_gap(span);
 }
 
-bool gap_place(gap_pool *pool, gap_span *span, uint64_t alignment) {
-    for (unsigned size_class = class_of(span->size); size_class < GAP_CLASSES; size_class++) {
-        gap_span *best = NULL, *owner = pool->classes[size_class];
+gap_span *gap_find(const gap_pool *pool, uint64_t size, uint64_t alignment) {
+    gap_span *best = NULL;
+    for (unsigned size_class = class_of(size); !best && size_class < GAP_CLASSES; size_class++) {
+        gap_span *owner = pool->classes[size_class];
         for (int tried = 0; owner && tried < GAPS_TRIED_PER_CLASS; tried++) {
-            uint64_t needed = aligned_start(owner, alignment) - gap_start(owner) + span->size;
+            uint64_t needed = aligned_start(owner, alignment) - gap_start(owner) + size;
             if (needed <= gap_size(owner) && (!best || gap_size(owner) < gap_size(best)))
                 best = owner;
             owner = owner->next_listed;
         }
-        if (best) {
-            gap_place_after(best, span, alignment);
-            return true;
-        }
     }
-    return false;
+    return best;
+}
+
+bool gap_place(gap_pool *pool, gap_span *span, uint64_t alignment) {
+    gap_span *owner = gap_find(pool, span->size, alignment);
+    if (owner)
+        gap_place_after(owner, span, alignment);
+    return owner;
 }
 
 void gap_remove(gap_span *span) {

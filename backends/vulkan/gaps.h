@@ -37,6 +37,9 @@ void gap_block_start(gap_block *block, gap_pool *pool, uint64_t size);
 void gap_block_close(gap_block *block);
 void gap_block_open(gap_block *block);
 
+// The span that a tight gap follows, or NULL if none is wide enough.
+gap_span *gap_find(const gap_pool *pool, uint64_t size, uint64_t alignment);
+
 // Puts `span`, whose size is set and above 0, in a gap that it fills well. False if none is found.
 bool gap_place(gap_pool *pool, gap_span *span, uint64_t alignment);
 

@@ -214,9 +214,11 @@ static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *i
 }
 
 static VkResult GetFenceStatus(VkDevice device, VkFence fence) {
-    return strict.lost          ? VK_ERROR_DEVICE_LOST
-           : strict.fences_held ? VK_NOT_READY
-                                : REAL(GetFenceStatus)(device, fence);
+    if (strict.lost)
+        return VK_ERROR_DEVICE_LOST;
+    if (rng_below(&strict.rng, 100) < strict.late_fences)
+        return VK_NOT_READY;
+    return REAL(WaitForFences)(device, 1, &fence, VK_TRUE, UINT64_MAX);
 }
 
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name);

@@ -62,13 +62,13 @@ static void sync_once(vulkan_rig *vk) {
 static void nothing_is_acknowledged_before_its_fence(void **state) {
     (void)state;
     vulkan_rig vk = open_strict(BERTH_MIB);
-    strict.fences_held = true;
+    strict.late_fences = 100;
     for (int frame = 0; frame < 20; frame++) {
         script_load(buffer_of(100));
         sync_once(&vk);
     }
     assert_int_equal(script.unacknowledged, 40);
-    strict.fences_held = false;
+    strict.late_fences = 0;
     script_run(&vk.rig);
     assert_int_equal(rig_check_contents(&vk.rig), 20);
     vulkan_rig_close(&vk);
@@ -144,11 +144,12 @@ static void churn(vulkan_rig *vk, rng *rng, uint64_t most_bytes) {
     script_run(&vk->rig);
 }
 
-static void slack_stays_small_under_churn(void **state) {
-    (void)state;
+static void check_slack_under_churn(uint64_t seed, uint32_t late_fences) {
     const uint64_t budget = 8 * BERTH_MIB;
     vulkan_rig vk = open_strict(budget);
-    rng rng = {7};
+    strict.late_fences = late_fences;
+    strict.rng = (rng){~seed};
+    rng rng = {seed};
     uint64_t most_slack = 0;
     uint32_t most_allocations = 0;
     for (int round = 0; round < 160; round++) {
@@ -172,6 +173,12 @@ static void slack_stays_small_under_churn(void **state) {
     assert_true(script.slack < budget / 20);
     rig_check_contents(&vk.rig);
     vulkan_rig_close(&vk);
+}
+
+static void slack_stays_small_under_churn(void **state) {
+    (void)state;
+    for (uint32_t seed = 0; seed < 4; seed++)
+        check_slack_under_churn(seed, seed * 20);
 }
 
 // Sizes that leave an end over in every block, which no packing can win back.
