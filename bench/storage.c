@@ -1,7 +1,9 @@
 // Measurements for storage.py, on the demo's city in FOLDER. Each prints its figures on a line.
 //
 //   bytes FOLDER    the bytes read for all its meshes, and the bytes that those hold
-//   street FOLDER   seconds until 20 textures are resident at 5 ms a read, and the reads until then
+//   street FOLDER   seconds until 20 textures are resident at 5 ms a read, and the reads and
+//                   openings until then
+//   share FOLDER    the same where opening a file takes 5 ms too
 #include "support/bench.h"
 #include "support/slow_storage.h"
 
@@ -39,14 +41,15 @@ static void time_street(berth_context *context, const slow_storage *storage) {
     while (frame(context, scene).resident_textures < 20)
         if (berth_settled(context))
             bench_fail("the view has fewer than 20 textures");
-    printf("%f %f\n", (bench_wall_ms() - start_ms) / 1e3, (double)storage->reads);
+    printf("%f %f %f\n", (bench_wall_ms() - start_ms) / 1e3, (double)storage->reads,
+           (double)storage->opens);
 }
 
 int main(int count, char **words) {
     if (count != 3)
         bench_fail("run this through bench/run.sh storage");
-    bool street = strcmp(words[1], "street") == 0;
-    slow_storage storage = {words[2], street ? 5 : 0};
+    bool share = strcmp(words[1], "share") == 0, street = share || strcmp(words[1], "street") == 0;
+    slow_storage storage = {words[2], street ? 5 : 0, .open_ms = share ? 5 : 0};
     berth_context *context = berth_create(
         &(berth_desc){.gpu_budget = (street ? 96 : 2048) * BERTH_MIB, .threads = street ? 2 : 0},
         NULL);

@@ -56,10 +56,12 @@ def slow() -> None:
     read, held = figures("bytes")
     row("Bytes read for interleaved meshes, over the bytes that they hold", read / held, 1.05,
         at_most=True)
-    seconds, reads = figures("street")
-    note(f"{reads:.0f} reads")
-    row("The city's street view at 5 ms a read, two threads: 20 textures resident", seconds, 5,
-        " s", at_most=True)
+    for mode, work in (
+            ("street", "The city's street view at 5 ms a read, two threads: 20 textures resident"),
+            ("share", "The same at 5 ms for each opening too")):
+        seconds, reads, openings = figures(mode)
+        note(f"{reads:.0f} reads, {openings:.0f} openings")
+        row(work, seconds, 5, " s", at_most=True)
 
 
 subprocess.run([TOOL, "demo", "--files-only", "-o", CITY], check=True, stdout=subprocess.DEVNULL)

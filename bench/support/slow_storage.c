@@ -8,22 +8,10 @@
 #include <time.h>
 #include <unistd.h>
 
-static void *open_file(void *user, const char *path, uint64_t *size) {
-    slow_storage *storage = user;
-    char whole[4096];
-    snprintf(whole, sizeof whole, "%s/%s", storage->folder, path);
-    struct stat status;
-    if (stat(whole, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    storage->opens++;
-    *size = (uint64_t)status.st_size;
-    return fopen(whole, "rb");
-}
-
-static void wait_for(slow_storage *storage, size_t size) {
+static void wait_for(slow_storage *storage, double delay_ms, size_t size) {
     double now_ms = bench_wall_ms();
     pthread_mutex_lock(&storage->lock);
-    storage->busy_until_ms = fmax(storage->busy_until_ms, now_ms + storage->read_ms);
+    storage->busy_until_ms = fmax(storage->busy_until_ms, now_ms + delay_ms);
     if (storage->mb_per_second > 0)
         storage->busy_until_ms += (double)size / storage->mb_per_second / 1e3;
     long wait_ns = lround((storage->busy_until_ms - now_ms) * 1e6);
@@ -32,11 +20,24 @@ static void wait_for(slow_storage *storage, size_t size) {
         nanosleep(&(struct timespec){wait_ns / 1000000000, wait_ns % 1000000000}, NULL);
 }
 
+static void *open_file(void *user, const char *path, uint64_t *size) {
+    slow_storage *storage = user;
+    char whole[4096];
+    snprintf(whole, sizeof whole, "%s/%s", storage->folder, path);
+    struct stat status;
+    if (stat(whole, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    storage->opens++;
+    wait_for(storage, storage->open_ms, 0);
+    *size = (uint64_t)status.st_size;
+    return fopen(whole, "rb");
+}
+
 static bool read_file(void *user, void *file, uint64_t offset, void *bytes, size_t size) {
     slow_storage *storage = user;
     storage->reads++;
     storage->bytes += size;
-    wait_for(storage, size);
+    wait_for(storage, storage->read_ms, size);
     return pread(fileno(file), bytes, size, (off_t)offset) == (ssize_t)size;
 }
 

@@ -6,11 +6,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-// Set the first three. It must outlive its mount.
+// Set the first four. It must outlive its mount.
 typedef struct slow_storage {
     const char *folder;
     double read_ms;       // the delay of each read; reads on different threads wait side by side
     double mb_per_second; // 0 for no bound
+    double open_ms;       // the delay of each opening, as on a network share
     atomic_uint_fast64_t opens, reads, bytes;
 
     pthread_mutex_t lock;

@@ -29,12 +29,14 @@ berth_context *berth_create(const berth_desc *desc, berth_error *error) {
     }
     context->files = berth_files_create(
         &(berth_files_desc){.host = host, .unconfined = given.unconfined}, error);
-    if (!context->files || !engine_init(&context->engine, &given, error)) {
-        if (context->files)
-            berth_files_destroy(context->files);
+    shelf_init(&context->shelf);
+    if (!context->files || !engine_init(&context->engine, &given, &context->shelf, error)) {
+        berth_files_destroy(context->files);
+        shelf_destroy(&context->shelf);
         mem_free(&host, context);
         return NULL;
     }
+    files_use_shelf(context->files, &context->shelf);
     list_init(&context->reloading_textures);
     stream_init(&context->stream, &context->engine, context->files);
     prewarm_init(&context->prewarm, &context->engine, context->files);
@@ -57,6 +59,7 @@ void berth_destroy(berth_context *context) {
     stream_free(&context->stream);
     engine_free(&context->engine);
     berth_files_destroy(context->files);
+    shelf_destroy(&context->shelf);
     mem_free(&host, context);
 }
 

@@ -8,6 +8,7 @@
 struct berth_context {
     engine engine;
     berth_files *files;
+    shelf shelf;
     memory_watch watch;
     uint32_t pressure; // as of the last update
     stream_planner stream;

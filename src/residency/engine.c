@@ -37,7 +37,7 @@ static bool prepare_gpu(const berth_host *host, berth_gpu *gpu, staging *staging
            fail_memory(error);
 }
 
-bool engine_init(engine *engine, const berth_desc *given, berth_error *error) {
+bool engine_init(engine *engine, const berth_desc *given, shelf *shelf, berth_error *error) {
     berth_desc *desc = &engine->desc;
     *desc = *given;
     desc->host = host_resolve(&given->host);
@@ -69,7 +69,7 @@ bool engine_init(engine *engine, const berth_desc *given, berth_error *error) {
     ledger_limit_objects(&engine->ledger, desc->gpu.max_resources);
     bidding_advance(engine);
 
-    engine->workers = workers_create(desc, error);
+    engine->workers = workers_create(desc, shelf, error);
     if (!engine->workers) {
         staging_free(&staging, engine->host);
         return false;

@@ -93,7 +93,7 @@ struct engine {
     caching caching;
 };
 
-bool engine_init(engine *engine, const berth_desc *desc, berth_error *error);
+bool engine_init(engine *engine, const berth_desc *desc, shelf *shelf, berth_error *error);
 
 // Stops calling the host's adapter and tracer, which may be gone before the context is.
 void engine_detach_host(engine *engine);

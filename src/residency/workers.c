@@ -10,6 +10,7 @@ struct workers {
     berth_clock clock;
     berth_waker waker;
     uint64_t slice_ns;
+    shelf *shelf;   // stocked while there are jobs
     uint32_t width; // threads, or the most runs at once
 
     os_mutex lock;
@@ -125,6 +126,12 @@ static bool take_step(workers *workers, job *job) {
     os_mutex_unlock(&workers->lock);
     bool ended = job->step(job, cancelled);
     os_mutex_lock(&workers->lock);
+    // Before the last job's end is known, so that a host that is told of it finds no file open.
+    while (ended && workers->live_jobs == 1 && workers->shelf->stocking) {
+        os_mutex_unlock(&workers->lock);
+        shelf_stop(workers->shelf);
+        os_mutex_lock(&workers->lock);
+    }
 
     parcel *filled = job->filled;
     if (filled) {
@@ -230,7 +237,7 @@ static void host_run(void *argument) {
         free_workers(workers);
 }
 
-workers *workers_create(const berth_desc *desc, berth_error *error) {
+workers *workers_create(const berth_desc *desc, shelf *shelf, berth_error *error) {
     uint32_t threads = desc->jobs.submit ? 0 : desc->threads;
     workers *workers = mem_zalloc(&desc->host, sizeof *workers + threads * sizeof(os_thread));
     if (!workers) {
@@ -239,6 +246,7 @@ workers *workers_create(const berth_desc *desc, berth_error *error) {
     }
     workers->host = desc->host;
     workers->host_jobs = desc->jobs;
+    workers->shelf = shelf;
     workers->clock = desc->clock;
     workers->waker = desc->waker;
     workers->slice_ns = desc->time_slice_us * UINT64_C(1000);
@@ -295,6 +303,7 @@ bool workers_submit(workers *workers, job *job, urgency urgency) {
         job->sequence = workers->submitted++;
         job->update = workers->updates;
         workers->live_jobs++;
+        shelf_start(workers->shelf);
         enqueue(workers, job);
     }
     os_mutex_unlock(&workers->lock);
@@ -318,7 +327,10 @@ void workers_cancel(workers *workers, job *job) {
     } else if (job->place) {
         sift(workers, job, job->place);
     }
+    bool none_left = !workers->live_jobs;
     os_mutex_unlock(&workers->lock);
+    if (none_left)
+        shelf_stop(workers->shelf);
 }
 
 bool workers_started(workers *workers, const job *job) {

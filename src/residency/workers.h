@@ -5,6 +5,7 @@
 #include "base/cancel.h"
 #include "base/list.h"
 #include "residency/staging.h"
+#include "source/shelf.h"
 
 #include <berth/context.h>
 #include <berth/opaque.h>
@@ -52,7 +53,7 @@ typedef struct job {
     cancel_flag cancelled; // a long step may watch it
 } job;
 
-workers *workers_create(const berth_desc *desc, berth_error *error);
+workers *workers_create(const berth_desc *desc, shelf *shelf, berth_error *error);
 
 // Every job must have been collected. Runs that the host has yet to call find nothing to do, and
 // the last of them frees what is left.

@@ -20,7 +20,8 @@ typedef struct pack_cache {
 
 struct berth_files {
     berth_host host;
-    volume *os; // NULL unless unconfined
+    volume *os;   // NULL unless unconfined
+    shelf *shelf; // may be NULL
     _Atomic uint64_t generation;
     _Atomic uint32_t last_id;
     whole_parses parses;
@@ -32,6 +33,12 @@ struct berth_files {
 
 const berth_host *files_host(const berth_files *files) {
     return &files->host;
+}
+
+void files_use_shelf(berth_files *files, shelf *shelf) {
+    files->shelf = shelf;
+    if (files->os)
+        files->os->shelf = shelf;
 }
 
 uint64_t files_generation(const berth_files *files) {
@@ -154,6 +161,7 @@ static berth_mount_id add_mount(berth_files *files, const berth_mount_desc *desc
         if (ok) {
             // A pack holds its file, so the file's volume is the last to go.
             volume *last = made.file ? made.file->volume : made.volume;
+            last->shelf = files->shelf;
             last->release = desc->release;
             if (desc->path)
                 last->user = desc->user;

@@ -3,11 +3,14 @@
 
 #include "os/process.h"
 #include "os/thread.h"
-#include "source/source.h"
+#include "source/shelf.h"
 
 #include <berth/files.h>
 
 const berth_host *files_host(const berth_files *files);
+
+// Call it before anything is mounted. The shelf must outlive every source that is found.
+void files_use_shelf(berth_files *files, shelf *shelf);
 
 // Rises with every mount and unmount. Lock-free.
 uint64_t files_generation(const berth_files *files);

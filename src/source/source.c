@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "source/shelf.h"
 #include "source/volume.h"
 
 #include <inttypes.h>
@@ -14,6 +15,7 @@ struct reader {
     source *source;
     source *whole; // the source itself, or what it is a slice of
     const cancel_flag *cancel;
+    bool failed; // so its file is to be opened afresh
     uint64_t state[];
 };
 
@@ -193,9 +195,26 @@ source *source_adopt(const berth_host *host, void *block, size_t size, const cha
     return &adopted->source;
 }
 
+// NULL for all but the files of a volume that has one.
+static shelf *shelf_of(const source *whole) {
+    return !whole->parent && whole->volume && whole->kind->close ? whole->volume->shelf : NULL;
+}
+
+// Makes it a new reader of `opened`, which lies in the same whole.
+static reader *turn_to(reader *reader, source *opened) {
+    source *former = reader->source;
+    reader->source = source_retain(opened);
+    reader->cancel = NULL;
+    source_release(former);
+    return reader;
+}
+
 reader *reader_open(source *opened, berth_error *error) {
     source *whole = opened->kind ? opened : opened->parent;
-    reader *made = mem_zalloc(opened->host, sizeof *made + whole->kind->state_bytes);
+    reader *made = shelf_of(whole) ? shelf_take(shelf_of(whole), whole) : NULL;
+    if (made)
+        return turn_to(made, opened);
+    made = mem_zalloc(opened->host, sizeof *made + whole->kind->state_bytes);
     if (!made)
         return (void)fail_memory(error), NULL;
     if (whole->kind->open && !whole->kind->open(whole, made->state, error)) {
@@ -216,6 +235,13 @@ reader *reader_open_cancellable(source *opened, const cancel_flag *cancel, berth
 }
 
 void reader_close(reader *reader) {
+    if (reader && !reader->failed && shelf_of(reader->whole))
+        shelf_put(shelf_of(reader->whole), reader->whole, turn_to(reader, reader->whole));
+    else
+        reader_discard(reader);
+}
+
+void reader_discard(reader *reader) {
     if (!reader)
         return;
     if (reader->whole->kind->close)
@@ -231,10 +257,13 @@ bool reader_read(reader *reader, uint64_t offset, void *bytes, size_t size, bert
     offset += reader->source->offset;
     for (size_t done = 0, piece; done < size; done += piece) {
         piece = reader->cancel ? (size_t)MIN(size - done, READ_BETWEEN_LOOKS) : size;
-        if (!may_go_on(reader->cancel, error) ||
-            !reader->whole->kind->read(reader->whole, reader->state, offset + done,
-                                       (char *)bytes + done, piece, error))
+        if (!may_go_on(reader->cancel, error))
             return false;
+        if (!reader->whole->kind->read(reader->whole, reader->state, offset + done,
+                                       (char *)bytes + done, piece, error)) {
+            reader->failed = true;
+            return false;
+        }
     }
     return true;
 }

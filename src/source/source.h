@@ -46,7 +46,10 @@ typedef struct reader reader;
 
 // Fails if the file is no longer the one that the source described. Errors give the cause alone.
 reader *reader_open(source *opened, berth_error *error);
-void reader_close(reader *reader); // takes NULL
+
+// Both take NULL. The first may leave the file open, on its volume's shelf.
+void reader_close(reader *reader);
+void reader_discard(reader *reader);
 
 // Once the flag is raised, reads fail, also in the middle of a large one.
 reader *reader_open_cancellable(source *opened, const cancel_flag *cancel, berth_error *error);

@@ -33,6 +33,7 @@ struct volume {
     uint32_t depth;     // in packs named by brackets, so also how many `]` end those names
     volume *outermost;  // the mount that it lies in, or itself
     atomic_bool unmounted;
+    struct shelf *shelf; // for its files' readers, or NULL
 
     os_mutex lock;
     map listings; // by folder; these two are spelling.c's

@@ -31,6 +31,21 @@ static void opens_of_one_file_take_the_memory_of_one(void **state) {
     }
 }
 
+static void a_run_of_loads_opens_its_file_seldom_and_leaves_it_closed(void **state) {
+    (void)state;
+    for (uint32_t threads = 0; threads <= 2; threads += 2) {
+        rig *rig = rig_create((berth_desc){.threads = threads});
+        rig_add_town(rig, "town.glb", (town){20}, 0);
+        berth_scene_desc eager = {.preset = BERTH_PRESET_FULL_LOAD};
+        berth_scene scene = open_at(rig, "town.glb", &eager, 0, 0);
+        assert_int_equal(settle(rig, scene).resident_meshes, 400);
+        assert_int_equal(rig->open_files, 0);
+        // Threads may run out of jobs at any moment, and then close it.
+        assert_true(threads || rig->files[0].opens < 40);
+        rig_destroy(rig);
+    }
+}
+
 static void each_instance_has_its_own_policy_and_radius(void **state) {
     (void)state;
     rig *rig = rig_create((berth_desc){0});
@@ -312,6 +327,7 @@ static void a_misused_call_is_named_in_the_log_and_ignored(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(opens_of_one_file_take_the_memory_of_one),
+        cmocka_unit_test(a_run_of_loads_opens_its_file_seldom_and_leaves_it_closed),
         cmocka_unit_test(each_instance_has_its_own_policy_and_radius),
         cmocka_unit_test(opening_anew_gets_what_has_changed),
         cmocka_unit_test(an_atlas_that_many_props_embed_is_one_texture),
