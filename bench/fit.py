@@ -34,6 +34,8 @@ SCENES = """
     usd/Teapot/DrawModes.usd usd/OpenChessSet/chess_set.usda
 """.split()
 
+WINDOW, LARGE_WINDOW = "1280x720", "2560x1440"
+
 
 def berth(*words: object) -> Any:
     return json.loads(subprocess.check_output([TOOL, *map(str, words), "--json"],
@@ -98,16 +100,17 @@ def many_assets(folder: pathlib.Path) -> None:
             at_most=True)
 
 
-def screenshot(model: pathlib.Path, path: pathlib.Path) -> pathlib.Path:
-    subprocess.run(["xvfb-run", "-a", TOOL, "view", model, "--budget=2G", "--compress=never",
-                    "--no-overlay", "--no-shadows", "--screenshot", path], check=True,
-                   stderr=subprocess.DEVNULL)
+def screenshot(model: pathlib.Path, path: pathlib.Path, window: str = WINDOW) -> pathlib.Path:
+    subprocess.run(["xvfb-run", "-a", "-s", f"-screen 0 {window}x24",
+                    TOOL, "view", model, "--budget=2G", "--compress=never",
+                    "--no-overlay", "--no-shadows", "--window", window, "--screenshot", path],
+                   check=True, stderr=subprocess.DEVNULL)
     return path
 
 
-def score(truth: pathlib.Path, model: pathlib.Path) -> float:
+def score(truth: pathlib.Path, model: pathlib.Path, window: str = WINDOW) -> float:
     """In dB, where 99 stands for a picture that is all but the same."""
-    shot = screenshot(model, truth.with_name("other.png"))
+    shot = screenshot(model, truth.with_name("other.png"), window)
     text = subprocess.check_output([PROGRAMS / "bench_detail", "score", truth, shot])
     return min(float(text), 99)
 
@@ -122,7 +125,7 @@ def halved(scene: pathlib.Path, budget: int, path: pathlib.Path) -> pathlib.Path
 
 
 def real_scenes(folder: pathlib.Path) -> None:
-    broken, pairs = 0, []
+    broken, lower_when_large, pairs = 0, 0, []
     for scene in (CORPUS / name for name in SCENES):
         whole = berth("check", scene, "--budget=8G")["total_bytes"]
         truth = screenshot(scene, folder / "truth.png")
@@ -139,12 +142,18 @@ def real_scenes(folder: pathlib.Path) -> None:
                 pairs.append((ours, score(truth, peer)))
             note(f"{scene.name} in 1/{divisor}: {ours} dB, "
                  + (f"halved {pairs[-1][1]} dB" if peer else "and halving never fits"))
+            if peer and ours < pairs[-1][1]:
+                large = screenshot(scene, folder / "large.png", LARGE_WINDOW)
+                both = [score(large, each, LARGE_WINDOW) for each in (pack / scene.name, peer)]
+                lower_when_large += both[0] < both[1]
+                note(f"  at {LARGE_WINDOW}: {both[0]} dB, halved {both[1]} dB")
     row(f"{3 * len(SCENES)} real scenes and budgets: totals not kept, or a change to undo", broken,
         0, "", at_most=True)
     row(f"Median score over halving every texture, in the {len(pairs)} where that fits",
         statistics.median(ours - peer for ours, peer in pairs), 0, " dB")
     lower = [ours for ours, peer in pairs if ours < peer]
     row("Cases that score lower than halving", len(lower), 0, "", at_most=True)
+    row(f"Those that also do at {LARGE_WINDOW}", lower_when_large, 0, "", at_most=True)
     note(f"{sum(ours == peer for ours, peer in pairs)} score the same; "
          f"of the lower, the least is {min(lower, default=None)} dB")
 

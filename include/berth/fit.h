@@ -1,6 +1,6 @@
 // Making a set of assets fit a budget whole: which textures to compress or reduce and which meshes
-// to coarsen, at the least loss. It reads geometry, and may build coarser meshes, but decodes no
-// pixel. It needs no context, and is safe from any thread.
+// to coarsen, at the least loss. It reads geometry, and if anything has to change it decodes
+// textures and may build coarser meshes. It needs no context, and is safe from any thread.
 #ifndef BERTH_FIT_H
 #define BERTH_FIT_H
 

@@ -1,1 +1,2 @@
-berth_sources(apply.c changes.c choice.c fit.c loss.c parts.c rungs.c subject.c)
+berth_sources(apply.c changes.c choice.c contrast.c coverage.c fit.c loss.c parts.c rungs.c sharing.c
+  subject.c)

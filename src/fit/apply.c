@@ -29,7 +29,7 @@ bool berth_fit_apply(const berth_fit *fit, size_t input, berth_cooking *cooking)
         same = cooked || !choice;
         if (cooked) {
             const texture_form *form =
-                &CONTAINER_OF(choice, const shared_texture, choice)->first->forms[choice->chosen];
+                &shared_of(&subject->textures[t])->first->forms[choice->chosen];
             cooked->first_level = form->level;
             cooked->format = form->format;
         }

@@ -1,8 +1,11 @@
 // The assets are measured, and rungs are chosen. As in streaming, a mesh's rungs are guesses until
-// one is chosen; then they are built, and all is chosen again.
+// one is chosen; then they are built, and all is chosen again. So are the textures' contrasts,
+// until anything has to change.
 #include "fit/fit.h"
 
+#include "fit/contrast.h"
 #include "fit/parts.h"
+#include "fit/sharing.h"
 #include "import/import.h"
 #include "os/host.h"
 #include "profile/profile.h"
@@ -10,9 +13,11 @@
 #include <stdatomic.h>
 
 enum {
-    // Threads take an asset each, but share one that has this much to build.
+    // Threads take an asset each, but share one that has this much to build, or to decode.
     SHARED_MEMBERS = 8,
     SHARED_TRIANGLES = 200000,
+    SHARED_TEXTURES = 4,
+    SHARED_TEXELS = 1 << 23,
     // Then every mesh is built, so that the rounds are bounded whatever the guesses.
     MOST_GUESSING_ROUNDS = 24,
 };
@@ -34,7 +39,7 @@ typedef struct fitting {
     arbiter arbiter;
     derived_store store;
     ARRAY(choice *) choices;
-    bool building_all;
+    bool building_all, contrasts_known;
     ARRAY(size_t) small_inputs; // of those with something to build
     atomic_bool lost_subject;   // in this round
 } fitting;
@@ -113,58 +118,12 @@ static bool weigh_subjects(fitting *self) {
     return true;
 }
 
-static shared_texture *create_texture(fit_record *record, const subject_texture *first,
-                                      size_t input) {
-    shared_texture *made =
-        arena_alloc(&record->arena, sizeof *made + first->form_count * sizeof(fit_rung));
-    if (!made || !array_push(&record->host, &record->textures, made))
-        return NULL;
-    *made = (shared_texture){{(fit_rung *)(made + 1), first->form_count}, first, input};
-    for (uint32_t i = 0; i < first->form_count; i++)
-        made->choice.rungs[i].bytes = first->forms[i].bytes;
-    return made;
-}
-
-// Its users' losses add up. The forms are the first's: another's differ only in where they start.
-static void add_user(shared_texture *shared, subject_texture *user, float pixels) {
-    const texture_form *forms = shared->first->forms;
-    user->choice = &shared->choice;
-    shared->users++;
-    if (user->protect)
-        shared->choice.count = 1;
-    for (uint32_t i = 1; i < shared->choice.count; i++)
-        shared->choice.rungs[i].loss +=
-            loss_of_texture(user->extent, pixels, forms[i].level,
-                            forms[i].format && !forms[0].format, user->delicate);
-}
-
-static bool share_textures(fitting *self) {
-    fit_record *record = self->record;
-    record->textures.count = 0;
-    map known = {0};
-    bool shared = true;
-    for (size_t input = 0; shared && input < record->subject_count; input++) {
-        subject *subject = &record->subjects[input];
-        for (uint32_t i = 0; shared && i < subject->texture_count; i++) {
-            subject_texture *texture = &subject->textures[i];
-            if (!texture->form_count)
-                continue;
-            map_value *entry = map_insert(self->host, &known, &texture->key, sizeof texture->key);
-            if (entry && (!entry->pointer || self->desc->each))
-                entry->pointer = create_texture(record, texture, input);
-            if ((shared = entry && entry->pointer))
-                add_user(entry->pointer, texture, subject->pixels);
-        }
-    }
-    map_free(self->host, &known);
-    return shared;
-}
-
 // ---- Choosing
 
 // The textures are in the order of their first inputs.
 static bool choose(fitting *self) {
-    const fit_record *record = self->record;
+    fit_record *record = self->record;
+    sharing_weigh(record);
     bool chosen = true;
     for (size_t input = 0, t = 0; chosen && input < record->subject_count; input++) {
         const subject *subject = &record->subjects[input];
@@ -187,6 +146,7 @@ static bool choose(fitting *self) {
 typedef struct building {
     fitting *fitting;
     opened file;
+    ARRAY(shared_texture *) textures;
     ARRAY(member *) members;
 } building;
 
@@ -194,29 +154,64 @@ static bool is_due(const fitting *self, const part *part) {
     return !part->built && (self->building_all || part->choice.chosen);
 }
 
-static void build_member(void *work, size_t item) {
+// It is measured along with the first asset that has it.
+static bool is_due_texture(const subject_texture *texture) {
+    return texture->choice && shared_of(texture)->first == texture && shared_of(texture)->due;
+}
+
+// A damaged image keeps its guess. It is for cooking to refuse, as it is with no fit.
+static void measure_texture(building *self, shared_texture *texture) {
+    const asset *asset = self->file.asset;
+    const subject *subject = &self->fitting->record->subjects[self->file.input];
+    berth_error error;
+    if (!contrast_measure(asset, &asset->textures.items[texture->first - subject->textures],
+                          &texture->coverage, &texture->contrast, &error) &&
+        error.code == BERTH_ERROR_MEMORY)
+        self->fitting->out_of_memory = true;
+}
+
+// The textures come before the members.
+static void build_item(void *work, size_t item) {
     building *self = work;
     berth_error error;
-    if (!self->file.failed &&
-        !member_build(self->members.items[item], self->file.asset, &self->fitting->store, &error) &&
-        !atomic_exchange(&self->file.failed, true))
+    if (self->file.failed)
+        return;
+    if (item < self->textures.count)
+        measure_texture(self, self->textures.items[item]);
+    else if (!member_build(self->members.items[item - self->textures.count], self->file.asset,
+                           &self->fitting->store, &error) &&
+             !atomic_exchange(&self->file.failed, true))
         self->file.error = error;
+}
+
+static bool has_changed(const subject *subject, const asset *asset) {
+    bool changed = asset->meshes.count != subject->mesh_count ||
+                   asset->textures.count != subject->texture_count;
+    for (uint32_t t = 0; !changed && t < subject->texture_count; t++)
+        changed = subject->textures[t].form_count &&
+                  !asset->images.items[asset->textures.items[t].image].source;
+    return changed;
 }
 
 static void build_input(fitting *self, size_t input, bool threaded) {
     subject *subject = &self->record->subjects[input];
     building work = {self, {input}};
     open_input(self, &work.file);
-    if (work.file.asset && work.file.asset->meshes.count != subject->mesh_count) {
+    if (work.file.asset && has_changed(subject, work.file.asset)) {
         error_set(&work.file.error, BERTH_ERROR_IO, "it has changed while it was read");
         error_name(&work.file.error, source_name(work.file.asset->source));
         work.file.failed = true;
     }
+    for (uint32_t t = 0; t < subject->texture_count; t++)
+        if (is_due_texture(&subject->textures[t]) &&
+            !array_push(self->host, &work.textures, shared_of(&subject->textures[t])))
+            self->out_of_memory = true;
     for (const part *each = subject->parts; each < subject->parts + subject->part_count; each++)
         for (uint32_t m = 0; is_due(self, each) && m < each->member_count; m++)
             if (!array_push(self->host, &work.members, &each->members[m]))
                 self->out_of_memory = true;
-    for_each(self, threaded, work.members.count, build_member, &work);
+    for_each(self, threaded, work.textures.count + work.members.count, build_item, &work);
+    array_free(self->host, &work.textures);
     array_free(self->host, &work.members);
     close_input(self, &work.file);
     for (uint32_t p = 0; p < subject->part_count; p++) {
@@ -234,29 +229,60 @@ static void build_small_input(void *work, size_t item) {
     build_input(self, self->small_inputs.items[item], false);
 }
 
-// Builds each part that was chosen at a guess, or `all`. False if there was none.
-static bool build_parts(fitting *self, bool all) {
+typedef struct workload {
+    uint64_t members, triangles, textures, texels;
+} workload;
+
+static workload workload_of(const fitting *self, const subject *subject) {
+    workload due = {0};
+    for (const part *each = subject->parts; each < subject->parts + subject->part_count; each++)
+        for (uint32_t m = 0; is_due(self, each) && m < each->member_count; m++, due.members++)
+            due.triangles += each->members[m].triangles;
+    for (uint32_t t = 0; t < subject->texture_count; t++) {
+        due.textures += is_due_texture(&subject->textures[t]);
+        due.texels += is_due_texture(&subject->textures[t]) ? subject->textures[t].texels : 0;
+    }
+    return due;
+}
+
+static bool anything_changes(const fit_record *record) {
+    bool changes = false;
+    for (size_t t = 0; t < record->textures.count; t++)
+        changes |= record->textures.items[t]->choice.chosen != 0;
+    for (size_t input = 0; input < record->subject_count; input++)
+        for (uint32_t p = 0; p < record->subjects[input].part_count; p++)
+            changes |= record->subjects[input].parts[p].choice.chosen != 0;
+    return changes;
+}
+
+// Replaces the guesses that the choice rests on, or `all`. False if there were none.
+static bool replace_guesses(fitting *self, bool all) {
+    fit_record *record = self->record;
     self->building_all = all;
     self->lost_subject = false;
     self->small_inputs.count = 0;
+    if (!self->contrasts_known && anything_changes(record)) {
+        self->contrasts_known = true;
+        if (!sharing_pick_for_measuring(record))
+            self->out_of_memory = true;
+    }
     bool any = false;
-    for (size_t input = 0; input < self->record->subject_count; input++) {
-        const subject *subject = &self->record->subjects[input];
-        uint64_t members = 0, triangles = 0;
-        for (uint32_t p = 0; p < subject->part_count; p++)
-            for (uint32_t m = 0;
-                 is_due(self, &subject->parts[p]) && m < subject->parts[p].member_count;
-                 m++, members++)
-                triangles += subject->parts[p].members[m].triangles;
-        any |= members > 0;
-        if (members >= SHARED_MEMBERS && triangles >= SHARED_TRIANGLES)
+    for (size_t input = 0; input < record->subject_count; input++) {
+        workload due = workload_of(self, &record->subjects[input]);
+        any |= due.members || due.textures;
+        if ((due.members >= SHARED_MEMBERS && due.triangles >= SHARED_TRIANGLES) ||
+            (due.textures >= SHARED_TEXTURES && due.texels >= SHARED_TEXELS))
             build_input(self, input, true);
-        else if (members && !array_push(self->host, &self->small_inputs, input))
+        else if ((due.members || due.textures) &&
+                 !array_push(self->host, &self->small_inputs, input))
             self->out_of_memory = true;
     }
     for_each(self, true, self->small_inputs.count, build_small_input, self);
+    for (size_t t = 0; t < record->textures.count; t++)
+        record->textures.items[t]->due = false;
     // It has taken its textures with it.
-    if (self->lost_subject && !share_textures(self))
+    self->contrasts_known &= !self->lost_subject;
+    if (self->lost_subject && !sharing_find(record, self->desc->each))
         self->out_of_memory = true;
     return any;
 }
@@ -268,10 +294,10 @@ static bool make_fit(fitting *self) {
     for (; record->subject_count < self->desc->input_count; record->subject_count++)
         record->subjects[record->subject_count].arena.host = &record->host;
     for_each(self, true, record->subject_count, measure_input, self);
-    if (self->out_of_memory || !weigh_subjects(self) || !share_textures(self))
+    if (self->out_of_memory || !weigh_subjects(self) || !sharing_find(record, self->desc->each))
         return false;
     for (uint32_t round = 0; !self->out_of_memory && choose(self); round++)
-        if (!build_parts(self, round == MOST_GUESSING_ROUNDS) && !self->out_of_memory)
+        if (!replace_guesses(self, round == MOST_GUESSING_ROUNDS) && !self->out_of_memory)
             return fit_list_changes(record, profile_budget(&self->desc->profile), self->desc->each);
     return false;
 }

@@ -9,7 +9,15 @@ typedef struct shared_texture {
     const subject_texture *first;
     size_t input; // that has the first
     uint32_t users;
+    bool due;          // to be measured
+    coverage coverage; // of all users
+    contrast contrast;
 } shared_texture;
+
+// NULL for a texture without forms.
+static inline shared_texture *shared_of(const subject_texture *user) {
+    return user->choice ? CONTAINER_OF(user->choice, shared_texture, choice) : NULL;
+}
 
 typedef struct fit_record {
     berth_fit fit;

@@ -11,8 +11,11 @@ static const float MOST_SIZE_FACTOR = 4;
 // Beyond this many pixels to a texel, it is a palette, whose levels matter no more for that.
 static const float MOST_MAGNIFICATION = 8;
 
-// What blocks lose, as an error in pixels.
-static const float BLOCK_LOSS = 1 / 32.0F;
+// The contrasts of a typical texture. Halving such a one loses what the unit of loss says.
+static const float TYPICAL_HALVING = 32, TYPICAL_BLOCKS = 1;
+
+// A measurement is of some points alone, so no change is quite free.
+static const float LEAST_CONTRAST = 1 / 256.0F;
 
 // The weight of what only a nearer view would show.
 static const float NEARER_VIEWS = 1 / 64.0F;
@@ -24,6 +27,15 @@ static const float MESH_FACTOR = 8;
 
 // What nothing shows is still given up last of all by its size, and not at random.
 static const float LEAST_AREA = 1, LEAST_GRAIN = 1 / 64.0F;
+
+contrast loss_typical_contrast(void) {
+    contrast typical;
+    for (size_t level = 0; level < CONTRAST_LEVELS; level++) {
+        typical.halving[level] = TYPICAL_HALVING;
+        typical.blocks[level] = TYPICAL_BLOCKS;
+    }
+    return typical;
+}
 
 float loss_pixels_across(float diagonal, float typical) {
     float factor = diagonal > 0 && typical > 0 ? sqrtf(diagonal / typical) : 1;
@@ -47,10 +59,21 @@ static float covered(extent extent, float pixels) {
     return fmaxf(extent.area * pixels * pixels, LEAST_AREA);
 }
 
-float loss_of_texture(extent extent, float pixels, uint32_t level, bool blocks, bool delicate) {
-    float finest = fminf(fmaxf(extent.grain * pixels, LEAST_GRAIN), MOST_MAGNIFICATION);
-    float texel = ldexpf(finest, (int)level);
-    float loss = showing(texel) - showing(finest) + (blocks ? BLOCK_LOSS * fmaxf(texel, 1) : 0);
+static float weight_of(const float contrasts[CONTRAST_LEVELS], uint32_t level) {
+    return (contrasts[MIN(level, CONTRAST_LEVELS - 1)] + LEAST_CONTRAST) / TYPICAL_HALVING;
+}
+
+float loss_of_texture(extent extent, float pixels, const contrast *contrast, uint32_t level,
+                      bool blocks, bool delicate) {
+    float texel = fminf(fmaxf(extent.grain * pixels, LEAST_GRAIN), MOST_MAGNIFICATION), loss = 0;
+    for (uint32_t lost = 0; lost < level; lost++) {
+        loss += (showing(2 * texel) - showing(texel)) * weight_of(contrast->halving, lost);
+        texel *= 2;
+    }
+    // Blocks show in the level that is sampled.
+    for (; 2 * texel <= 1; level++)
+        texel *= 2;
+    loss += blocks ? fmaxf(texel, 1) * weight_of(contrast->blocks, level) : 0;
     return covered(extent, pixels) * loss * (delicate ? DELICATE_FACTOR : 1);
 }
 

@@ -10,6 +10,17 @@ typedef struct extent {
     float grain; // the side of a texture's finest texel; or what one of a mesh's units measures
 } extent;
 
+#define CONTRAST_LEVELS 16
+
+// For each level of a texture, the mean square of a channel's error, in codes.
+typedef struct contrast {
+    float halving[CONTRAST_LEVELS]; // when the next level is shown in its place
+    float blocks[CONTRAST_LEVELS];  // when it is compressed
+} contrast;
+
+// What a texture is taken to have until it is measured.
+contrast loss_typical_contrast(void);
+
 // An asset of the set's typical size is taken to be this many pixels across.
 #define TYPICAL_PIXELS 1024.0F
 
@@ -20,7 +31,8 @@ float loss_pixels_across(float diagonal, float typical);
 float loss_role_weight(berth_role role);
 
 // Of a texture from `level` down. Blocks spoil a `delicate` one, and so does halving.
-float loss_of_texture(extent extent, float pixels, uint32_t level, bool blocks, bool delicate);
+float loss_of_texture(extent extent, float pixels, const contrast *contrast, uint32_t level,
+                      bool blocks, bool delicate);
 
 // `error` is in the mesh's units.
 float loss_of_mesh(extent extent, float pixels, float error);

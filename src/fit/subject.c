@@ -43,6 +43,7 @@ static float place_meshes(const asset *asset, mesh_scale *scales) {
 
 typedef struct surface {
     double area, uv_area; // in the mesh's units, and in whole textures
+    coverage coverage;    // by its material's first binding
 } surface;
 
 static void add_triangle(surface *sum, const readout *mesh, const uint32_t *corners) {
@@ -61,8 +62,10 @@ static void add_triangle(surface *sum, const readout *mesh, const uint32_t *corn
         square += cross * cross;
     }
     double uv_area = fabs(uvs[0][0] * uvs[1][1] - uvs[1][0] * uvs[0][1]) / 2;
-    if (square + uv_area < INFINITY)
-        *sum = (surface){sum->area + sqrt(square) / 2, sum->uv_area + uv_area};
+    if (square + uv_area < INFINITY) {
+        sum->area += sqrt(square) / 2;
+        sum->uv_area += uv_area;
+    }
 }
 
 // What is not read is taken to be a ball within its bounds, with one texture around it.
@@ -73,32 +76,45 @@ static bool measure_surface(const asset *asset, uint32_t index, surface *sum, be
     double diagonal = box_diagonal(&mesh->bounds);
     double share = MIN((double)corners / (double)MAX(vertices, 1), 1);
     *sum = (surface){share * diagonal * diagonal, share};
+    coverage_fill(&sum->coverage);
     if (corners > MOST_MEASURED_CORNERS || vertices > MOST_VERTICES_PER_CORNER * corners)
         return true;
     readout *read = readout_surface(asset, index, error);
     if (!read)
         return false;
     if (read->geometry.topology == BERTH_TOPOLOGY_TRIANGLES) {
+        const berth_binding *first = asset->materials.items[mesh->material].bindings;
+        bool laid = read->uvs && !first->uv_set && !first->udim;
         *sum = (surface){0, read->uvs ? 0 : 1};
-        for (uint32_t i = 0; i < read->geometry.index_count; i += 3)
+        if (!laid)
+            coverage_fill(&sum->coverage);
+        for (uint32_t i = 0; i < read->geometry.index_count; i += 3) {
             add_triangle(sum, read, read->geometry.indices + i);
+            if (laid)
+                coverage_add_triangle(&sum->coverage, first, read->uvs, read->geometry.indices + i);
+        }
     }
     berth_geometry_free(&read->geometry);
     return true;
 }
 
 // Adds the area that the binding covers, and that times its texel's side.
-static void add_binding(subject_texture *texture, const berth_binding *binding, surface surface,
-                        mesh_scale scale) {
+static void add_binding(subject_texture *texture, const berth_material *material, uint32_t index,
+                        const surface *surface, mesh_scale scale) {
+    const berth_binding *binding = &material->bindings[index];
+    if (coverage_lays_alike(binding, material->bindings))
+        coverage_add(&texture->coverage, &surface->coverage);
+    else
+        coverage_fill(&texture->coverage);
     const float(*rows)[3] = binding->uv_transform;
-    double tiles = binding->uv_set ? 1 : surface.uv_area;
+    double tiles = binding->uv_set ? 1 : surface->uv_area;
     tiles *= fabs((double)rows[0][0] * rows[1][1] - (double)rows[0][1] * rows[1][0]);
     double texels = fmax(tiles * texture->shape.width * texture->shape.height, 1);
     // From a random side, a surface shows a quarter of its area.
-    double area = fmin(surface.area * scale.squares / 4, 1) * loss_role_weight(binding->role);
+    double area = fmin(surface->area * scale.squares / 4, 1) * loss_role_weight(binding->role);
     texture->extent.area += (float)area;
     texture->extent.grain +=
-        (float)(area * fmin(sqrt(surface.area / texels) * scale.largest, 1.0 / 64));
+        (float)(area * fmin(sqrt(surface->area / texels) * scale.largest, 1.0 / 64));
 }
 
 static bool spread_textures(subject *self, const asset *asset, const mesh_scale *scales,
@@ -114,8 +130,8 @@ static bool spread_textures(subject *self, const asset *asset, const mesh_scale 
             return false;
         for (uint32_t i = 0; i < material->binding_count; i++)
             if (material->bindings[i].texture < self->texture_count)
-                add_binding(&self->textures[material->bindings[i].texture], &material->bindings[i],
-                            surface, scales[m]);
+                add_binding(&self->textures[material->bindings[i].texture], material, i, &surface,
+                            scales[m]);
     }
     for (uint32_t i = 0; i < self->texture_count; i++) {
         extent *extent = &self->textures[i].extent;
@@ -130,6 +146,7 @@ static void spread_picture(subject *self) {
     float side = MAX(MAX(width, height), 1);
     self->pixels = MIN(side, PICTURE_PIXELS);
     texture->extent = (extent){width * height / (side * side), 1 / side};
+    coverage_fill(&texture->coverage);
 }
 
 // ---- Textures
@@ -169,6 +186,7 @@ static bool describe_texture(subject *self, const asset *asset, const asset_text
                                      texture->usage, texture->alpha_cutoff, asset->lone_image},
                              .name = arena_text(&self->arena, image->name, strlen(image->name)),
                              .image = texture->image,
+                             .texels = (uint64_t)image->header.width * image->header.height,
                              .delicate = asset_texture_is_delicate(asset, texture),
                              .protect = given.protect || input->protect};
     texture_form forms[FIT_MOST_RUNGS] = {0};

@@ -3,6 +3,7 @@
 
 #include "asset/asset.h"
 #include "fit/choice.h"
+#include "fit/coverage.h"
 #include "fit/loss.h"
 
 #include <berth/fit.h>
@@ -27,12 +28,14 @@ typedef struct subject_texture {
     texture_key key;
     const char *name;
     uint32_t image;
+    uint64_t texels;     // of its file's largest level
     berth_shape shape;   // of the first form
     texture_form *forms; // the first is the texture as it is
     uint32_t form_count;
     extent extent;
+    coverage coverage;
     bool delicate, protect;
-    choice *choice; // among its forms, and shared with its equals; set by fit.c
+    choice *choice; // among its forms, and shared with its equals; set by sharing.c
 } subject_texture;
 
 // One geometry, which meshes of several materials may draw.

@@ -1,4 +1,4 @@
-// The public functions for images alone.
+// The public functions for images alone, and decoding one in a single call.
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "image/blocks/blocks.h"
@@ -71,9 +71,7 @@ bool berth_image_color_profile(berth_files *files, const char *path, void *bytes
     return read;
 }
 
-typedef bool receiver(void *user, const berth_region *region);
-
-static bool drive(producer *producer, band *band, receiver *receive, void *user,
+static bool drive(producer *producer, band *band, image_receiver *receive, void *user,
                   berth_error *error) {
     for (step_result result = STEP_PAUSED; result != STEP_DONE;) {
         result = producer->step(producer, band, error);
@@ -89,22 +87,19 @@ static bool drive(producer *producer, band *band, receiver *receive, void *user,
     return true;
 }
 
-static bool decode(source *source, const berth_image_desc *desc, receiver *receive, void *user,
-                   berth_error *error) {
-    image_header header;
-    if (!image_probe(source, &header, error))
-        return false;
-    producer *producer = image_open(source, &header, desc, error);
+bool image_decode(source *source, const image_header *header, const berth_image_desc *desc,
+                  image_receiver *receive, void *user, berth_error *error) {
+    producer *producer = image_open(source, header, desc, error);
     if (!producer)
         return false;
-    band band = {.capacity = band_capacity(&header, desc),
+    band band = {.capacity = band_capacity(header, desc),
                  .row_alignment = 1,
                  .offset_alignment = OFFSET_ALIGNMENT};
     void *memory = mem_alloc(source_host(source), band.capacity + CACHE_LINE);
     band.bytes = memory ? align_pointer(memory) : NULL;
     bool decoded = memory ? drive(producer, &band, receive, user, error) : fail_memory(error);
     mem_free(source_host(source), memory);
-    const char *flaw = OR_DEFAULT(producer->flaw, header.flaw);
+    const char *flaw = OR_DEFAULT(producer->flaw, header->flaw);
     if (decoded && flaw)
         log_line(source_host(source), BERTH_LOG_WARNING, "%s: %s", source_name(source), flaw);
     producer->destroy(producer);
@@ -114,14 +109,16 @@ static bool decode(source *source, const berth_image_desc *desc, receiver *recei
 }
 
 bool berth_image_decode(berth_files *files, const char *path, const berth_image_desc *given,
-                        receiver *receive, void *user, berth_error *error) {
+                        image_receiver *receive, void *user, berth_error *error) {
     if (!receive)
         return fail(error, BERTH_ERROR_ARGUMENT, "berth_image_decode needs a receiving function");
     berth_image_desc desc;
     entry_file entry;
     if (!settle_desc(given, &desc, error) || !entry_file_open(&entry, files, path, error))
         return false;
-    bool decoded = decode(entry.source, &desc, receive, user, error);
+    image_header header;
+    bool decoded = image_probe(entry.source, &header, error) &&
+                   image_decode(entry.source, &header, &desc, receive, user, error);
     entry_file_close(&entry);
     return decoded;
 }

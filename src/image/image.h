@@ -119,3 +119,9 @@ bool image_deliverable(const image_header *header, const berth_image_desc *desc,
 // Retains the source and copies the rest.
 producer *image_open(source *source, const image_header *header, const berth_image_desc *desc,
                      berth_error *error);
+
+typedef bool image_receiver(void *user, const berth_region *region);
+
+// As berth_image_decode.
+bool image_decode(source *source, const image_header *header, const berth_image_desc *desc,
+                  image_receiver *receive, void *user, berth_error *error);

@@ -5,7 +5,7 @@ import random
 import unittest
 
 from fitting import FitTest
-from models import chain_bytes, dds, gltf, hills, png, squares
+from models import busy_png, chain_bytes, dds, gltf, hills, png, squares
 
 WHOLE = chain_bytes(256)
 SQUARE = 80
@@ -15,7 +15,7 @@ class Choices(FitTest):
     def setUp(self):
         super().setUp()
         for number, name in enumerate("abc"):
-            self.write(f"set/art/{name}.png", png(256, 256, number))
+            self.write(f"set/art/{name}.png", busy_png(256, 256, number))
 
     def changed(self, *words, **options):
         return {each["subject"] or each["path"]: (each["after"]["width"], each["after"]["format"])
@@ -42,6 +42,28 @@ class Choices(FitTest):
             self.assertEqual(list(self.changed("set", "--exclude=c.png", "--budget", 2 * WHOLE)),
                              [f"art/{small}.png"])
 
+    def test_a_flat_texture_gives_way_to_a_busy_one(self):
+        self.write("set/m.gltf", squares((1, "art/a.png", 1), (1, "art/b.png", 1)))
+        for flat, busy in ("ab", "ba"):
+            self.write(f"set/art/{flat}.png", png(256, 256))
+            self.write(f"set/art/{busy}.png", busy_png(256, 256))
+            self.assertEqual(self.changed("set/m.gltf", "--compress=never",
+                                          "--budget", WHOLE + chain_bytes(16) + 2 * SQUARE),
+                             {f"art/{flat}.png": (16, "rgba8")})
+
+    def test_only_the_part_of_an_atlas_that_is_used_counts(self):
+        self.write("set/m.gltf", squares((1, "art/a.png", 0.25), (1, "art/b.png", 0.25)))
+        for flat, busy in ("ab", "ba"):
+            self.write(f"set/art/{flat}.png", busy_png(256, 256, 0, lambda x, y: max(x, y) > 100))
+            self.write(f"set/art/{busy}.png", busy_png(256, 256, 0, lambda x, y: max(x, y) < 64))
+            self.assertEqual(list(self.changed("set/m.gltf", "--compress=never",
+                                               "--budget", WHOLE * 3 // 2)), [f"art/{flat}.png"])
+
+    def test_a_texture_that_cannot_be_decoded_is_still_planned(self):
+        whole = png(256, 256)
+        self.write("bad.png", whole[:60] + bytes(20) + whole[80:])
+        self.assertEqual(self.changed("bad.png", "--budget", WHOLE // 2), {"bad.png": (256, "bc7")})
+
     def test_blocks_are_the_device_s_own_and_come_before_a_visible_halving(self):
         for formats, words, after in ((["bc"], [], (256, "bc7")), (["astc"], [], (256, "astc-4x4")),
                                       ([], [], (128, "rgba8")),
@@ -51,7 +73,7 @@ class Choices(FitTest):
                              {"set/art/a.png": after})
 
     def test_shared_and_identical_images_are_one_change(self):
-        self.write("set/art/copy.png", png(256, 256, 0))
+        self.write("set/art/copy.png", busy_png(256, 256, 0))
         for name, image in (("x", "a"), ("y", "a"), ("z", "copy")):
             self.write(f"set/{name}.gltf", squares((1, f"art/{image}.png", 1)))
         fit = self.fit("set", "--exclude=[bc].png", "--budget", WHOLE)

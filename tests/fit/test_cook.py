@@ -6,7 +6,7 @@ import struct
 import unittest
 
 from fitting import FitTest
-from models import chain_bytes, gltf, hills, png, squares
+from models import busy_png, chain_bytes, gltf, hills, png, squares
 from tool import CORPUS, RELEASE_TOOL, needs_corpus
 
 
@@ -48,8 +48,8 @@ class Generated(CookTest):
     def setUp(self):
         super().setUp()
         for number, name in enumerate(("a", "b", "poster")):
-            self.write(f"set/art/{name}.png", png(256, 250 - number, number))
-        self.write("set/art/copy.png", png(256, 250, 0))
+            self.write(f"set/art/{name}.png", busy_png(256, 250 - number, number))
+        self.write("set/art/copy.png", busy_png(256, 250, 0))
         self.write("set/one.gltf", squares((1, "art/a.png", 1)))
         self.write("set/two.gltf", squares((1, "art/copy.png", 1), (3, "art/b.png", 9)))
         self.write("set/hills.obj", hills(24))

@@ -7,16 +7,28 @@ import struct
 import zlib
 
 
-def png(width, height, shade=0, speck=False):
-    """A grey PNG that is flat, but for its last pixel if `speck`."""
+def grey_png(width, height, rows):
+    """Each row starts with its filter."""
     def chunk(kind, data):
         body = kind + data
         return struct.pack(">I", len(data)) + body + struct.pack(">I", zlib.crc32(body))
 
-    rows = bytearray((b"\0" + bytes([shade]) * width) * height)
-    rows[-1] ^= 0x80 if speck else 0
     return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIB4x", width, height, 8))
             + chunk(b"IDAT", zlib.compress(rows, 1)) + chunk(b"IEND", b""))
+
+
+def png(width, height, shade=0, speck=False):
+    """A grey PNG that is flat, but for its last pixel if `speck`."""
+    rows = bytearray((b"\0" + bytes([shade]) * width) * height)
+    rows[-1] ^= 0x80 if speck else 0
+    return grey_png(width, height, rows)
+
+
+def busy_png(width, height, shade=0, busy=lambda x, y: True):
+    """As `png`, but with detail at every scale wherever `busy` says."""
+    return grey_png(width, height, b"".join(
+        b"\0" + bytes(shade + 16 * bin(x ^ y).count("1") * busy(x, y) for x in range(width))
+        for y in range(height)))
 
 
 def dds(side):
