@@ -2,6 +2,11 @@
 
 #define STEEPEST 1.55F
 
+static vec3 camera_forward(const camera *camera) {
+    float level = cosf(camera->pitch);
+    return (vec3){-sinf(camera->yaw) * level, sinf(camera->pitch), -cosf(camera->yaw) * level};
+}
+
 camera camera_framing(const berth_box *box, float aspect) {
     camera framed = {box_centre(box), .yaw = .5F, .pitch = -.3F};
     mat4 view = mat4_looking(framed.focus, camera_forward(&framed));
@@ -23,11 +28,6 @@ camera camera_between(vec3 eye, vec3 focus) {
     camera made = {focus, vec3_length(sight)};
     camera_orbit(&made, atan2f(-sight.x, -sight.z), atan2f(sight.y, hypotf(sight.x, sight.z)));
     return made;
-}
-
-vec3 camera_forward(const camera *camera) {
-    float level = cosf(camera->pitch);
-    return (vec3){-sinf(camera->yaw) * level, sinf(camera->pitch), -cosf(camera->yaw) * level};
 }
 
 vec3 camera_eye(const camera *camera) {

@@ -17,7 +17,6 @@ typedef struct camera {
 camera camera_framing(const berth_box *box, float aspect);
 camera camera_between(vec3 eye, vec3 focus);
 
-vec3 camera_forward(const camera *camera);
 vec3 camera_eye(const camera *camera);
 
 void camera_orbit(camera *camera, float yaw, float pitch);

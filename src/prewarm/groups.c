@@ -107,7 +107,7 @@ void groups_outdate(groups *groups, bool recount) {
 static void count_bytes(groups *groups, group *group, int64_t *effort) {
     if (!group->counted)
         group->count_number = ++groups->counts;
-    for (; group->counted<group->count && * effort> 0; group->counted++) {
+    for (; *effort > 0 && group->counted < group->count; group->counted++) {
         picture *picture = group->pictures[group->counted];
         if (picture->finding.knowledge == KNOWN_NOTHING || picture_outdated(picture))
             return;
@@ -120,7 +120,7 @@ static void count_bytes(groups *groups, group *group, int64_t *effort) {
 }
 
 static void tell_pictures(group *group, int64_t *effort) {
-    for (; group->fit == FIT_WHOLE && group->firm<group->count && * effort> 0; group->firm++) {
+    for (; *effort > 0 && group->fit == FIT_WHOLE && group->firm < group->count; group->firm++) {
         group->pictures[group->firm]->naming.firm_groups++;
         prewarm_outdate(group->pictures[group->firm]);
         *effort -= PICTURE_EFFORT;

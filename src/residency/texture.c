@@ -61,16 +61,12 @@ berth_shape texture_shape(const resource *resource, uint32_t rung) {
     return image_shape(&texture_of(resource)->header, &desc);
 }
 
-uint32_t texture_finest_rung(const resource *resource) {
-    return texture_of(resource)->finest_rung;
-}
-
 uint32_t texture_rung_at(const resource *resource, uint32_t level) {
     level = MIN(level, rung_level(resource, resource->desc.rungs - 1U));
     uint32_t rung = 0;
     while (level--)
         rung += 1U + rung_is_lossy(resource, rung + 1);
-    return MAX(rung, texture_finest_rung(resource));
+    return MAX(rung, texture_of(resource)->finest_rung);
 }
 
 uint32_t texture_rung_within(const resource *resource, uint32_t side) {

@@ -33,9 +33,6 @@ void texture_disown(engine *engine, resource *resource);
 const image_header *texture_header(const resource *resource);
 berth_shape texture_shape(const resource *resource, uint32_t rung);
 
-// The finest rung that can be decoded within the preparation limit.
-uint32_t texture_finest_rung(const resource *resource);
-
 // The finest such rung that starts at `level` or later, and the finest of at most `side` texels a
 // side. Each is of the last level if there is none.
 uint32_t texture_rung_at(const resource *resource, uint32_t level);

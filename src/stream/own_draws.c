@@ -49,7 +49,7 @@ bool own_draws_follow(own_draws *own, const draw_list *list, int64_t *effort) {
     }
     for (; own->changes < list->changes; own->changes++)
         copy_draw(own, list, list->changed[own->changes % ring]);
-    for (; own->filled<list->count && * effort> 0; *effort -= COPY_EFFORT)
+    for (; *effort > 0 && own->filled < list->count; *effort -= COPY_EFFORT)
         copy_draw(own, list, own->filled++);
     if (own->filled < list->count)
         return false;

@@ -313,7 +313,7 @@ void paging_advance(paging *paging, uint32_t round, int64_t *effort) {
     uint32_t lens_count = paging->placed.count;
     for (uint32_t i = 0; i < lens_count; i++)
         lens_through(&lenses[i], &paging->placed.items[i].camera, paging->placed.items[i].to_view);
-    for (; paging->next_page<count && * effort> 0; paging->next_page++) {
+    for (; *effort > 0 && paging->next_page < count; paging->next_page++) {
         wish_for_page(paging, lenses, lens_count, paging->next_page);
         *effort -= PAGE_EFFORT + LOOK_EFFORT * (int64_t)paging->placed.count;
     }
