@@ -212,6 +212,22 @@ static void meshes_are_decoded_by_range(void **state) {
     }
 }
 
+static void a_small_mesh_may_use_vertices_from_both_ends(void **state) {
+    (void)state;
+    text file;
+    start_text(&file);
+    for (uint32_t n = 1; n <= 5000; n++)
+        fprintf(file.stream, "v %u %u 0\nvt %u 0\n", n, n % 7, n);
+    fputs("f 5000/5000 1/1 2500/2500\nf 1/1 5000/5000 9\n", file.stream);
+    model_mesh mesh = model_decode(model_open(finish_text(&file)), 0);
+    static const float across[] = {5000, 1, 2500, 1, 5000, 9};
+    assert_int_equal(mesh.index_count, COUNT_OF(across));
+    for (size_t i = 0; i < COUNT_OF(across); i++) {
+        assert_near(mesh.positions[3 * (size_t)mesh.indices[i]], across[i]);
+        assert_near(mesh.uvs[2 * (size_t)mesh.indices[i]], i < 5 ? across[i] : 0);
+    }
+}
+
 static void profiling_holds_no_more_for_a_larger_file(void **state) {
     (void)state;
     size_t peaks[2];
@@ -262,6 +278,7 @@ int main(void) {
         MODEL_TEST(bad_files),
         MODEL_TEST(materials),
         MODEL_TEST(meshes_are_decoded_by_range),
+        MODEL_TEST(a_small_mesh_may_use_vertices_from_both_ends),
         MODEL_TEST(profiling_holds_no_more_for_a_larger_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 // Decodes one mesh: reads its passages of faces, then only the blocks of entries that they use.
 #include "base/arith.h"
 #include "import/obj/obj.h"
+#include "import/obj/used.h"
 #include "import/polygons.h"
 
 #include <string.h>
@@ -9,16 +10,10 @@ enum {
     NEAR_BYTES = 8 << 10
 };
 
-// 32 entries of a list, from the mesh's least on.
-typedef struct used_word {
-    uint32_t bits;
-    uint32_t before; // how many are used in the words before
-} used_word;
-
 typedef struct list_part {
     bool wanted;
     uint32_t *corners; // entries of the list, and then of `values`
-    used_word *used;
+    uint32_t *entries; // beside `values`; here and above, they count from the mesh's least
     float *values;
     uint32_t count;
 } list_part;
@@ -83,8 +78,9 @@ static uint64_t scratch_bytes(const asset *asset, const obj_mesh *faces) {
                      (faces->faces + file->colors * positions * 3) * 4 + 2 * MEM_OVERHEAD;
     for (obj_list list = 0; list < OBJ_LIST_COUNT; list++)
         if (wants(faces, list))
-            bytes += (faces->corners + most_entries(faces, list) * width_of(list)) * 4 +
-                     div_up(span_of(faces, list), 32) * sizeof(used_word) + 3 * MEM_OVERHEAD;
+            bytes += (faces->corners + most_entries(faces, list) * (1 + width_of(list))) * 4 +
+                     obj_used_scratch_bytes(faces->corners, span_of(faces, list)) +
+                     3 * MEM_OVERHEAD;
     return bytes;
 }
 
@@ -161,11 +157,8 @@ static bool add_corner(decoder *work, const uint32_t corner[OBJ_LIST_COUNT]) {
             continue;
         uint32_t entry = corner[list] - work->mesh->least[list];
         part->corners[work->corners] = corner[list] == OBJ_ABSENT ? OBJ_ABSENT : entry;
-        if (corner[list] == OBJ_ABSENT)
-            continue;
-        if (entry >= span_of(work->mesh, list))
+        if (corner[list] != OBJ_ABSENT && entry >= span_of(work->mesh, list))
             return false;
-        part->used[entry / 32].bits |= 1U << entry % 32;
     }
     work->corners++;
     return true;
@@ -210,26 +203,6 @@ static bool read_faces(decoder *work) {
     return true;
 }
 
-static uint32_t count_bits(uint32_t bits) {
-    bits -= bits >> 1 & 0x55555555;
-    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
-    return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
-}
-
-// Renumbers the corners by the entries that are used.
-static void renumber(const decoder *work, obj_list list, list_part *part) {
-    for (uint64_t word = 0; word < div_up(span_of(work->mesh, list), 32); word++) {
-        part->used[word].before = part->count;
-        part->count += part->used[word].bits ? count_bits(part->used[word].bits) : 0;
-    }
-    for (uint32_t i = 0; i < work->corners; i++) {
-        uint32_t entry = part->corners[i];
-        if (entry != OBJ_ABSENT)
-            part->corners[i] = part->used[entry / 32].before +
-                               count_bits(part->used[entry / 32].bits & ((1U << entry % 32) - 1));
-    }
-}
-
 static void read_entry(decoder *work, obj_list list, obj_line line, size_t number) {
     float numbers[7] = {0};
     uint32_t count = obj_take_numbers(&line, numbers, COUNT_OF(numbers));
@@ -243,23 +216,35 @@ static void read_entry(decoder *work, obj_list list, obj_line line, size_t numbe
         work->colors[number * 3 + (size_t)i] = count < 6 ? 1 : color[i] / range;
 }
 
-static bool is_used(const list_part *part, uint32_t entry) {
-    return part->used[entry / 32].bits >> entry % 32 & 1;
+// The last block to read in one go with `block`, which holds used entry `*number`. That is moved on
+// to the first entry after them.
+static const obj_block *end_of_stretch(const decoder *work, obj_list list, const obj_block *block,
+                                       uint32_t *number) {
+    const list_part *part = &work->lists[list];
+    const obj_block *blocks = work->file->blocks[list].items;
+    const obj_block *last = blocks + work->file->blocks[list].count - 1;
+    for (; *number < part->count; ++*number) {
+        uint32_t entry = work->mesh->least[list] + part->entries[*number];
+        if (block == last || entry < block[1].first)
+            continue;
+        const obj_block *next = &blocks[obj_find_block(work->file, list, entry)];
+        if (next->start - block->end > NEAR_BYTES)
+            break;
+        block = next;
+    }
+    return block;
 }
 
 static bool read_entries(decoder *work, obj_list list) {
-    list_part *part = &work->lists[list];
-    const obj_block *blocks = work->file->blocks[list].items;
-    uint32_t least = work->mesh->least[list], most = work->mesh->most[list];
-    const obj_block *block = blocks, *last = &blocks[obj_find_block(work->file, list, most)];
+    const list_part *part = &work->lists[list];
+    const obj_block *blocks = work->file->blocks[list].items, *block = blocks, *last = blocks;
     uint32_t next = 0; // the entry on the next line of this list; there is none yet
-    for (uint32_t entry = least, done = 0; done < part->count; entry++) {
-        if (!is_used(part, entry - least)) {
-            entry += part->used[(entry - least) / 32].bits ? 0 : 31 - (entry - least) % 32;
-            continue;
-        }
-        if (!done || (block < last && block[1].first <= entry))
+    for (uint32_t done = 0, reached = 0; done < part->count; done++) {
+        uint32_t entry = work->mesh->least[list] + part->entries[done];
+        if (done == reached || (block < last && block[1].first <= entry))
             block = &blocks[obj_find_block(work->file, list, entry)];
+        if (done == reached)
+            last = end_of_stretch(work, list, block, &reached);
         if (!done || block->first >= next) {
             seek(work, block->start, last->end);
             next = block->first;
@@ -270,7 +255,7 @@ static bool read_entries(decoder *work, obj_list list) {
                 return has_changed(work);
             next += obj_take_statement(&line) == (obj_statement)list;
         }
-        read_entry(work, list, line, done++);
+        read_entry(work, list, line, done);
     }
     return true;
 }
@@ -289,9 +274,9 @@ static bool allocate(decoder *work) {
         list_part *part = &work->lists[list];
         *part = (list_part){
             true, mem_alloc(work->host, mesh->corners * sizeof(uint32_t)),
-            mem_zalloc(work->host, div_up(span_of(mesh, list), 32) * sizeof(used_word)),
+            mem_alloc(work->host, most_entries(mesh, list) * sizeof(uint32_t)),
             mem_alloc(work->host, most_entries(mesh, list) * width_of(list) * sizeof(float))};
-        ok = ok && part->corners && part->used && part->values;
+        ok = ok && part->corners && part->entries && part->values;
     }
     return ok;
 }
@@ -339,10 +324,12 @@ static bool decode(const asset *asset, const obj_mesh *faces, uint32_t end_passa
                            out->cancel, error) &&
               (allocate(&work) || fail_memory(error)) && read_faces(&work);
     for (obj_list list = 0; ok && list < OBJ_LIST_COUNT; list++) {
-        if (work.lists[list].wanted) {
-            renumber(&work, list, &work.lists[list]);
-            ok = read_entries(&work, list);
-        }
+        list_part *part = &work.lists[list];
+        if (part->wanted)
+            ok = (obj_list_used(work.host, part->corners, work.corners, span_of(faces, list),
+                                part->entries, &part->count) ||
+                  fail_memory(error)) &&
+                 read_entries(&work, list);
     }
     ok = ok && build(&work, out, error);
     scanner_close(&work.lines.in);
@@ -350,7 +337,7 @@ static bool decode(const asset *asset, const obj_mesh *faces, uint32_t end_passa
     mem_free(work.host, work.colors);
     for (obj_list list = 0; list < OBJ_LIST_COUNT; list++) {
         mem_free(work.host, work.lists[list].corners);
-        mem_free(work.host, work.lists[list].used);
+        mem_free(work.host, work.lists[list].entries);
         mem_free(work.host, work.lists[list].values);
     }
     return ok;
