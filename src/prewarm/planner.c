@@ -29,8 +29,10 @@ void prewarm_free(prewarmer *prewarmer) {
     list_init(&all);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         list_splice(&all, lists[i]);
-    LIST_FOR_EACH (node, &all)
-        picture_stop_preparing(CONTAINER_OF(node, picture, reckoning.node));
+    // A probe stops only once its siblings have stopped waiting for it, so it may take two tries.
+    for (int tries = 0; tries < 2; tries++)
+        LIST_FOR_EACH (node, &all)
+            picture_stop_preparing(CONTAINER_OF(node, picture, reckoning.node));
     LIST_FOR_EACH (node, &all)
         picture_free(CONTAINER_OF(node, picture, reckoning.node));
     groups_free(prewarmer);

@@ -326,7 +326,7 @@ gpu_asset *gpu_asset_create(gpu_assets *assets, model *model, char *key,
     *made = (gpu_asset){.entry = {key, 1}, .owner = assets, .model = model};
     list_init(&made->waiting);
     list_init(&made->page_draws.pagings);
-    bool complete = !is_cancelled(cancel) && draws_init(&made->draws, model) &&
+    bool complete = draws_init(&made->draws, model) && !is_cancelled(cancel) &&
                     asset_sightings_init(&made->sightings, host, model->mesh_count) &&
                     gpu_buffers_create(made, cancel) && bundles_create(made) &&
                     wardrobe_init(&made->wardrobe, model) &&

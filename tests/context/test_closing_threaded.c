@@ -1,10 +1,11 @@
-// A scene that is closed while a worker reads its file.
+// A scene that is closed while a worker reads its file, or builds on what it has read.
 #include "base/arith.h"
 #include "context/town.h"
 #include "support/check.h"
 
 #include <berth/berth.h>
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -149,10 +150,63 @@ static void a_glb_is_read_no_further(void **state) {
     free(file.bytes);
 }
 
+// Holds the worker in one of its allocations.
+typedef struct held_allocator {
+    berth_allocator inner;
+    pthread_t frame_thread;
+    atomic_size_t left;
+    atomic_bool held, released;
+} held_allocator;
+
+static void *allocate_held(void *user, size_t size) {
+    held_allocator *self = user;
+    if (!pthread_equal(pthread_self(), self->frame_thread) && --self->left == 0)
+        for (self->held = true; !self->released;)
+            sched_yield();
+    return self->inner.allocate(self->inner.user, size);
+}
+
+static void release_held(void *user, void *block, size_t size) {
+    held_allocator *self = user;
+    self->inner.release(self->inner.user, block, size);
+}
+
+// False if opening and loading took fewer allocations.
+static bool close_at_allocation(const berth_mount_desc *mount, size_t number) {
+    watched_allocator watched = {0};
+    held_allocator held = {watched_host(&watched).allocator, pthread_self(), number};
+    berth_desc desc = {.host.allocator = {allocate_held, release_held, &held}, .threads = 1};
+    berth_context *context = berth_create(&desc, NULL);
+    require(context && berth_files_mount(berth_context_files(context), mount, NULL).id);
+    berth_scene scene = berth_scene_open(context, mount->at, &(berth_scene_desc){.nodes = true});
+    do
+        frame(context);
+    while (!held.held && !berth_settled(context));
+    berth_scene_close(context, scene);
+    berth_update(context);
+    bool was_held = held.held;
+    held.released = true;
+    berth_destroy(context);
+    assert_int_equal(watched.live_bytes, 0);
+    return was_held;
+}
+
+static void a_scene_may_close_at_any_moment_of_its_opening(void **state) {
+    (void)state;
+    berth_mount_desc mount = {"a.glb"};
+    mount.bytes = town_write((town){2, .textures = 1}, &mount.size);
+    size_t number = 1;
+    while (close_at_allocation(&mount, number))
+        number++;
+    assert_true(number > 20);
+    free((void *)mount.bytes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_is_read_no_further),
         cmocka_unit_test(a_glb_is_read_no_further),
+        cmocka_unit_test(a_scene_may_close_at_any_moment_of_its_opening),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -512,6 +512,25 @@ static void reloading_finds_a_file_that_was_missing(void **state) {
     rig_destroy(rig);
 }
 
+// A scene's loads wait for their retries beside the probe's, and leave after it.
+static void a_context_may_end_while_siblings_wait_to_read_again(void **state) {
+    (void)state;
+    for (uint32_t frames = 1; frames < 12; frames++) {
+        rig *rig = rig_create((berth_desc){0});
+        rig_add_town(rig, "town.glb", (town){20}, 0);
+        berth_scene_open(rig->context, "town.glb", NULL);
+        rig_settle(rig);
+        const char *name = rig_add_png(rig, "a.png", 64, 64)->name;
+        berth_picture pictures[] = {{name, 32, 32}, {name, 16, 16}};
+        rig->reads_fail = true;
+        berth_set_views(rig->context, &(berth_view){{40, 200, 40}, {0, -1, 0.1F}}, 1);
+        show(rig, pictures, 2);
+        rig_frames(rig, frames);
+        require(query(rig, pictures[1]).state == BERTH_PICTURE_LOADING);
+        rig_destroy(rig);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_picture_is_drawable_in_every_frame_of_a_resize),
@@ -532,6 +551,7 @@ int main(void) {
         cmocka_unit_test(a_replaced_file_is_never_shown_stale),
         cmocka_unit_test(a_file_that_is_replaced_after_its_header_was_read_loads),
         cmocka_unit_test(reloading_finds_a_file_that_was_missing),
+        cmocka_unit_test(a_context_may_end_while_siblings_wait_to_read_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
