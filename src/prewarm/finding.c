@@ -171,7 +171,9 @@ static bool learn(picture *picture, answer answer) {
     if (!is_same_file(finding, &answer)) {
         if (have_one_key(finding->source, answer.source))
             forget_with_spares(picture);
-        picture_forget(picture);
+        // One that knew nothing has only what it has borrowed, which stays until its own is there.
+        if (finding->knowledge != KNOWN_NOTHING)
+            picture_forget(picture);
         finding->source = source_retain(answer.source);
     }
     if (answer.header != &finding->probe.header)
@@ -359,6 +361,9 @@ void picture_note_naming(picture *picture) {
     bool spare = picture->booking.account == ACCOUNT_SPARE && picture->claim.resource;
     if ((!fresh && !spare && !picture->naming.shown) || picture_moot(picture))
         return;
+    // While a worker reads its own header, it cannot take the sibling's.
+    if (voucher && !fresh && !header_of(picture))
+        picture_borrow(picture, voucher);
     if (!voucher && !(voucher = picture_sibling(picture, vouches_on_screen)))
         voucher = picture_sibling(picture, vouches);
     const struct picture *model = OR_DEFAULT(voucher, picture_sibling(picture, has_header));

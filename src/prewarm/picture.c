@@ -84,16 +84,19 @@ bool picture_wish(picture *picture) {
     return true;
 }
 
-void picture_succeed(picture *picture, const struct picture *sibling) {
-    if (!(picture->naming.shown ? picture_wish(picture)
-                                : picture->claim.resource || claim_texture(picture)))
-        return;
+void picture_borrow(picture *picture, const struct picture *sibling) {
     resource *other = (resource *)drawn_texture(sibling);
     if (!picture->naming.shown || !other || picture->former.resource || drawn_texture(picture))
         return;
     claim_attach(&picture->former, other);
     claim_wish(picture->owner->engine, &picture->former,
                (wish){TIER_PINNED, UINT8_MAX, other->rung, other->rung});
+}
+
+void picture_succeed(picture *picture, const struct picture *sibling) {
+    if (picture->naming.shown ? picture_wish(picture)
+                              : picture->claim.resource || claim_texture(picture))
+        picture_borrow(picture, sibling);
 }
 
 void picture_review_former(picture *picture) {

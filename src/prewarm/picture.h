@@ -167,8 +167,11 @@ bool picture_imminent(const picture *picture);
 // Wishes for it as it is named, and claims it if need be. False if that failed the picture.
 bool picture_wish(picture *picture);
 
-// Claims it, and wishes for it if it is shown, beside a sibling of the same file. Until its own
-// texture is there, it holds any other that the sibling is drawn with.
+// If it is shown, it holds the texture that a sibling of the same file is drawn with, until its own
+// is there.
+void picture_borrow(picture *picture, const struct picture *sibling);
+
+// Claims its texture, wishes for it if it is shown, and borrows the sibling's.
 void picture_succeed(picture *picture, const struct picture *sibling);
 
 // Lets go of that once it is of no more use.
