@@ -165,7 +165,8 @@ berth_picture_state picture_state(const picture *picture) {
 // Nothing that may be of another file, unless it is on screen already.
 static const resource *trusted_texture(const picture *picture) {
     bool on_screen = picture->claim.wish.tier == TIER_PINNED || picture->former.resource;
-    bool trusted = picture->finding.doubt != DOUBT_ANEW && (on_screen || !picture_outdated(picture));
+    bool trusted =
+        picture->finding.doubt != DOUBT_ANEW && (on_screen || !picture_outdated(picture));
     return trusted ? drawn_texture(picture) : NULL;
 }
 

@@ -9,6 +9,8 @@ enum {
     LEAST_MEMBERS = 8,
     LARGEST_ROOT = 4096, // bytes
     ROOT_ALIGNMENT = 16,
+    MOST_TURNS = 3,
+    REBIDDING_UPDATES = 8, // within which its members have bid anew
 };
 
 // What its members' roots would cost one by one, as a share of the bundle's cost. From the
@@ -137,6 +139,24 @@ static void tend_later(bundle *self) {
     count_unfinished(self);
 }
 
+static wavering *wavering_of(bundle *self) {
+    uint32_t round = self->owner->owner->next_round;
+    uint64_t budget = engine_of(self)->ledger.budget;
+    if (self->wavering.round != round || self->wavering.budget != budget)
+        self->wavering = (wavering){round, budget};
+    return &self->wavering;
+}
+
+static void note_turn(bundle *self, bool lends, bool granted) {
+    uint64_t update = engine_of(self)->counts.frames;
+    if (lends)
+        self->lending_update = update;
+    if (granted || !self->claim.wish.tier)
+        return;
+    wavering_of(self)->oustings++;
+    wavering_of(self)->self_oustings += update - self->lending_update <= REBIDDING_UPDATES;
+}
+
 static void bundle_changed(claim *claim) {
     bundle *self = CONTAINER_OF(claim, bundle, claim);
     const resource *resource = &self->resource;
@@ -145,8 +165,8 @@ static void bundle_changed(claim *claim) {
     bool turned = lends != self->lends;
     bool changed =
         turned || awaits_builds != self->awaits_builds || resource->slot != self->shown_slot;
-    if (turned && !granted && self->claim.wish.tier)
-        self->ousted_round = self->owner->owner->next_round;
+    if (turned)
+        note_turn(self, lends, granted);
     self->lends = lends;
     self->awaits_builds = awaits_builds;
     self->shown_slot = resource->slot;
@@ -233,7 +253,10 @@ static wish wish_for(bundle *self) {
         best = MAX(best, at->rank);
         precedence = MAX(precedence, at->precedence);
     }
-    if (!in_need || (!self->claim.wish.tier && share_of(self, in_need) < WORTHWHILE_SHARE))
+    const wavering *turns = wavering_of(self);
+    bool stays = wanted && self->claim.wish.tier && turns->withdrawals >= MOST_TURNS;
+    if ((!in_need && !stays) || turns->self_oustings >= MOST_TURNS ||
+        (!self->claim.wish.tier && share_of(self, in_need) < WORTHWHILE_SHARE))
         return (wish){0};
     float share = share_of(self, wanted);
     wish wish = {(uint8_t)rank_tier(best), scaled_floor_priority(best, share),
@@ -241,7 +264,7 @@ static wish wish_for(bundle *self) {
     if (self->lends || share >= URGENT_SHARE)
         return wish;
     // Where it could not stay as a floor, coming back another way would never end.
-    if (self->ousted_round == self->owner->owner->next_round)
+    if (turns->oustings)
         return (struct wish){0};
     wish.priority = wish.tier == TIER_FLOORS ? PRIORITIES - 1 : PRIORITIES / 2 - 1;
     wish.tier = MIN(wish.tier, TIER_AROUND);
@@ -257,6 +280,7 @@ bool bundle_tend(bundle *self) {
     if (wish.tier && !self->claim.wish.tier && !engine_grants_are_final(engine, TIER_EAGER))
         return false;
     list_remove(&self->tending);
+    wavering_of(self)->withdrawals += self->claim.wish.tier && !wish.tier;
     claim_wish(engine, &self->claim, wish);
     if (!wish.tier && !self->owner->staying)
         resource_evict(engine, &self->resource, "beyond the unload radius");

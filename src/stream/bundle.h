@@ -22,6 +22,16 @@ typedef struct member_state {
     uint8_t need;
 } member_state;
 
+// A bundle changes its members' grants, on which its own wish and grant rest, so it can go round in
+// circles. This counts its turns for as long as the view and the budget stay the same.
+typedef struct wavering {
+    uint32_t round;
+    uint64_t budget;
+    uint32_t withdrawals;   // of its wish
+    uint32_t oustings;      // losses of its grant while lending
+    uint32_t self_oustings; // those that came as soon as it lent
+} wavering;
+
 typedef struct bundle {
     struct gpu_asset *owner;
     uint32_t count;
@@ -29,7 +39,8 @@ typedef struct bundle {
     bool formed;      // all are built, and `offsets` and `bytes` are true
     bool lends, awaits_builds, unfinished;
     uint32_t shown_slot;
-    uint32_t ousted_round; // the last in which it lost its grant while lending
+    uint64_t lending_update; // in which it last began to lend
+    wavering wavering;
     uint64_t bytes;
     list_node tending;
 
