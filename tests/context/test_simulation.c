@@ -8,7 +8,7 @@ static void random_use_breaks_no_invariant(void **state) {
 // A change to the simulation's choices makes these ordinary seeds, which can then go.
 static void seeds_that_reach_rare_states_pass(void **state) {
     (void)state;
-    const uint64_t seeds[] = {621, 700, 784, 812, 3269, 5991, 8791, 9499};
+    const uint64_t seeds[] = {621, 700, 784, 812, 3269, 3300, 5991, 8791, 9499};
     for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
         simulate((simulation_desc){.seed = seeds[i], .steps = 1000});
 }
