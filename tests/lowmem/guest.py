@@ -47,7 +47,7 @@ class Guest:
     def __init__(self, folder, programs):
         self.folder, self.root = folder, folder / "root"
         shutil.rmtree(self.root, ignore_errors=True)
-        for name in ("bin", "dev", "proc", "sys", "tmp"):
+        for name in ("bin", "dev", "proc", "sys", "tmp", "var/tmp"):
             (self.root / name).mkdir(parents=True)
         driver = json.loads(LAVAPIPE.read_text())["ICD"]["library_path"]
         for program in ["/bin/busybox", *programs]:
