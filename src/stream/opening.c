@@ -15,7 +15,8 @@ typedef struct opening {
     instance *instance; // NULL once it is closed
     gpu_assets *assets;
     berth_files *files;
-    scene_spec *spec; // with a hold, since the instance may close first
+    berth_target target; // a copy, as the engine's is written when the device is replaced
+    scene_spec *spec;    // with a hold, since the instance may close first
     uint32_t attempts;
 
     // The worker's. Each asset has a hold, which only the frame thread may release.
@@ -62,7 +63,7 @@ static bool take_if_current(opening *opening, catalog_entry *entry, source *file
 static model *read_model(opening *opening, source *file) {
     const berth_scene_desc *desc = &opening->spec->desc;
     asset_options options = {ASSET_PLACED,
-                             opening->assets->engine->desc.gpu.target,
+                             opening->target,
                              desc->variants,
                              desc->variant_count,
                              .must_wait = &opening->must_wait,
@@ -181,6 +182,7 @@ bool opening_start(instance *instance, gpu_assets *assets, berth_files *files, g
                       .instance = instance,
                       .assets = assets,
                       .files = files,
+                      .target = assets->engine->desc.gpu.target,
                       .spec = spec_hold(instance->spec),
                       .present = present};
     if (present)
