@@ -270,19 +270,21 @@ void bid_withdraw(engine *engine, resource *resource) {
 }
 
 // It keeps as much of its grant as the new rungs allow, so that what it holds is not up for grabs.
-void bid_change_ladder(engine *engine, resource *resource, resource_desc desc) {
+void bid_change_ladder(engine *engine, resource *resource, step *steps, uint64_t *costs,
+                       uint32_t rungs) {
     bid *bid = &resource->bid;
     uint64_t given = 0;
     for (uint32_t i = 0; i < bid->ladder.granted; i++)
         given += bid->ladder.steps[i].bytes;
     arbiter_withdraw(&engine->bidding.arbiter, &bid->ladder);
-    resource->desc = desc;
-    bid->ladder.steps = desc.steps;
+    // A worker may be reading the rest of its description.
+    bid->ladder.steps = resource->desc.steps = steps;
+    resource->desc.costs = costs;
+    resource->desc.rungs = (uint8_t)rungs;
     bid->costs_device = 0;
     if (bid->granted && bid->granted != NO_RUNG) {
-        bid->granted = desc.rungs > 1 ? 1 : NO_RUNG;
-        while (bid->granted + 1 < desc.rungs &&
-               resource_cost(engine, resource, bid->granted) > given)
+        bid->granted = rungs > 1 ? 1 : NO_RUNG;
+        while (bid->granted + 1U < rungs && resource_cost(engine, resource, bid->granted) > given)
             bid->granted++;
     }
     place_bid(engine, resource);

@@ -95,7 +95,8 @@ void bid_forget_costs(engine *engine, resource *resource);
 void bid_follow_rung(engine *engine, resource *resource);
 
 // Bids at once with the rungs of `desc`.
-void bid_change_ladder(engine *engine, resource *resource, resource_desc desc);
+void bid_change_ladder(engine *engine, resource *resource, step *steps, uint64_t *costs,
+                       uint32_t rungs);
 
 void bid_note_displacing(resource *resource);
 void bid_withdraw(engine *engine, resource *resource);

@@ -115,13 +115,9 @@ void resource_rebid(engine *engine, resource *resource) {
 
 void resource_set_rungs(engine *engine, resource *resource, step *steps, uint64_t *costs,
                         uint32_t rungs) {
-    resource_desc desc = resource->desc;
-    desc.steps = steps;
-    desc.costs = costs;
-    desc.rungs = (uint8_t)rungs;
     if (resource->rung && resource_resident(resource))
         resource->rung = FORMER_RUNG;
-    bid_change_ladder(engine, resource, desc);
+    bid_change_ladder(engine, resource, steps, costs, rungs);
     resource_changed(engine, resource);
 }
 
