@@ -99,7 +99,7 @@ class Verdicts(CheckTest):
 
     def test_the_recipe_in_the_manual_gates_a_change(self):
         page = (SOURCE / "docs/checking.md").read_text()
-        recipe, update = re.findall(r"```sh\n(.*?)```", page.split("## A gate in CI")[1], re.S)[:2]
+        update, recipe = re.findall(r"```sh\n(.*?)```", page.split("## A gate in CI")[1], re.S)[:2]
         shutil.move(self.folder / "set", self.folder / "assets")
         path = f"{os.path.dirname(TOOL)}:{os.environ['PATH']}"
 
