@@ -7,7 +7,7 @@ enum {
     SHARERS_PER_BLOCK = 32,
     AMPLE_BLOCK = 8 << 20,
     SIZES_REMEMBERED = 256,
-    FEWEST_BLOCKS = 8, // in a budget
+    FEWEST_BLOCKS = 6, // in a budget
     MOST_BLOCKS = 64,
     SMALLEST_BLOCK = 64 << 10,
     LARGEST_BLOCK = 256 << 20,

@@ -300,7 +300,7 @@ static void what_the_device_cannot_take_fails_alone(void **state) {
     script_run(&vk.rig);
     assert_error(&logged, BERTH_ERROR_GPU, "131072x1 rgba8 texture: the device does not take");
     for (int i = 0; i < 9; i++)
-        script_load(buffer_of(600000));
+        script_load(buffer_of(800000));
     script_run(&vk.rig);
     assert_error(&logged, BERTH_ERROR_GPU, "no more allocations");
     assert_int_equal(rig_check_contents(&vk.rig), 6);
