@@ -18,7 +18,10 @@ target_link_libraries(test_support PUBLIC berth_objects ${test_modules})
 add_custom_target(threaded_tests)
 add_custom_target(sweep_tests)
 
+# Versions of Mesa map one index of shaders at different sizes. The system's X server would cut it
+# short under a test that runs on conda-forge's.
 set(test_environment
+    MESA_SHADER_CACHE_DISABLE=true
     BERTH_SOURCE_DIR=${PROJECT_SOURCE_DIR}
     BERTH_TOOL=${PROJECT_BINARY_DIR}/berth
     BERTH_RELEASE_TOOL=${BERTH_RELEASE_FOLDER}/berth
