@@ -51,11 +51,12 @@ typedef struct berth_skin {
     const char *extras;
 } berth_skin;
 
-// A camera or a light points along its node's -Z.
 typedef struct berth_camera {
     const char *name;
     bool orthographic;
-    float fov_y, aspect;               // in radians; the second is 0 if it is the window's
+    float forward[3];                  // in its node's space, where up is +Y; glTF's is always -Z
+    float fov_y;                       // in radians; 0 if it is not known
+    float aspect;                      // 0 if it is the window's
     float half_width, half_height;     // of an orthographic one
     float near_distance, far_distance; // the second is 0 if there is no bound
     const char *extras;
@@ -71,8 +72,9 @@ typedef enum berth_light_kind {
 typedef struct berth_light {
     const char *name;
     berth_light_kind kind;
+    float forward[3];               // as a camera's
     float color[3];                 // linear
-    float intensity;                // in candela, or in lux if it is directional
+    float intensity;                // glTF's is in candela, or in lux if it is directional
     float range;                    // 0 if there is no bound
     float inner_angle, outer_angle; // of a spot, in radians from its axis
     const char *extras;

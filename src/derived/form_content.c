@@ -7,8 +7,8 @@ enum {
     NODE_BYTES = 172,
     JOINT_BYTES = 52,
     SKIN_BYTES = 8,
-    CAMERA_BYTES = 29,
-    LIGHT_BYTES = 33,
+    CAMERA_BYTES = 41,
+    LIGHT_BYTES = 45,
     CLIP_BYTES = 12,
     CHANNEL_BYTES = 26,
 };
@@ -35,6 +35,7 @@ static void pass_camera(wire *wire, berth_camera *camera) {
     wire_text(wire, &camera->name);
     wire_text_or_null(wire, &camera->extras);
     wire_bool(wire, &camera->orthographic);
+    WIRE_FLOATS(wire, camera->forward);
     WIRE_FLOATS(wire, camera->fov_y);
     WIRE_FLOATS(wire, camera->aspect);
     WIRE_FLOATS(wire, camera->half_width);
@@ -47,6 +48,7 @@ static void pass_light(wire *wire, berth_light *light) {
     wire_text(wire, &light->name);
     wire_text_or_null(wire, &light->extras);
     WIRE_SMALL(wire, light->kind, BERTH_LIGHT_UNKNOWN);
+    WIRE_FLOATS(wire, light->forward);
     WIRE_FLOATS(wire, light->color);
     WIRE_FLOATS(wire, light->intensity);
     WIRE_FLOATS(wire, light->range);

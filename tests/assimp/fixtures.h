@@ -24,6 +24,23 @@ static const char fbx[] =
     "\"iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==\"\n}\n}\n"
     "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\nC: \"OO\",3,2\nC: \"OP\",4,3, \"DiffuseColor\"\nC: \"OO\",5,4\n}\n";
 
+// A camera of 90 degrees across and an orange spot, in centimetres.
+static const char lit_fbx[] =
+    "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\n"
+    "Model: 1, \"Model::Eye\", \"Camera\" {\nVersion: 232\n}\n"
+    "NodeAttribute: 2, \"NodeAttribute::\", \"Camera\" {\nProperties70: {\n"
+    "P: \"FieldOfView\", \"FieldOfView\", \"\", \"A\",90\n"
+    "P: \"AspectWidth\", \"double\", \"Number\", \"\",800\n"
+    "P: \"AspectHeight\", \"double\", \"Number\", \"\",400\n"
+    "P: \"NearPlane\", \"double\", \"Number\", \"\",10\n"
+    "P: \"FarPlane\", \"double\", \"Number\", \"\",4000\n}\n}\n"
+    "Model: 3, \"Model::Lamp\", \"Light\" {\nVersion: 232\n}\n"
+    "NodeAttribute: 4, \"NodeAttribute::\", \"Light\" {\nProperties70: {\n"
+    "P: \"LightType\", \"enum\", \"\", \"\",2\nP: \"Color\", \"Color\", \"\", \"A\",1,0.5,0\n"
+    "P: \"Intensity\", \"Number\", \"\", \"A\",200\nP: \"InnerAngle\", \"Number\", \"\", \"A\",30\n"
+    "P: \"OuterAngle\", \"Number\", \"\", \"A\",60\n}\n}\n}\n"
+    "Connections: {\nC: \"OO\",1,0\nC: \"OO\",2,1\nC: \"OO\",3,0\nC: \"OO\",4,3\n}\n";
+
 // A square in centimetres, placed twice.
 static const char collada[] =
     "<COLLADA version='1.4.1'><asset><unit meter='0.01'/></asset><library_geometries>"

@@ -50,6 +50,7 @@ static void converted_scenes(void **state) {
     (void)state;
     sweep_converted(model_write("a.fbx", fbx));
     sweep_converted(model_write("b.fbx", rigged_fbx));
+    sweep_converted(model_write("c.fbx", lit_fbx));
     sweep_converted(model_write("a.off", off));
     sweep_converted(model_write("a.dae", collada));
 }

@@ -44,6 +44,7 @@ static void nodes_keep_the_order_and_the_links_of_the_file(void **state) {
     assert_true(content->cameras[hand->camera].fov_y == 0.5F && arm->camera == BERTH_NONE);
     assert_true(content->lights[arm->light].kind == BERTH_LIGHT_SPOT &&
                 content->lights[0].range == 9);
+    assert_true(content->cameras[0].forward[2] == -1 && content->lights[0].forward[2] == -1);
     assert_true(body->placement_count == 1 && content->placements[body->first_placement].node == 2);
     assert_true(body->weight_count == 1 && body->weights[0] == 1);
     assert_string_equal(content->meshes[0].name, "Skin");

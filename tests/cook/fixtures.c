@@ -193,7 +193,7 @@ static void same_content(const berth_content *a, const berth_content *b) {
         SAME_TEXT(cameras[i].name);
         SAME_TEXT(cameras[i].extras);
         SAME(cameras[i].orthographic);
-        SAME_FIELDS(cameras[i].fov_y, cameras[i].far_distance);
+        SAME_FIELDS(cameras[i].forward, cameras[i].far_distance);
     }
     for (uint32_t i = 0; i < a->light_count; i++) {
         SAME_TEXT(lights[i].name);

@@ -6,7 +6,7 @@ berth_find(assimp)
 set(os ${PROJECT_SOURCE_DIR}/src/os/$<IF:$<BOOL:${WIN32}>,windows,posix>)
 add_executable(berth_assimp
   program/clips.c program/extras.c program/link.c program/main.c program/materials.c
-  program/meshes.c program/morphs.c program/rig.c program/scene.c
+  program/meshes.c program/morphs.c program/optics.c program/rig.c program/scene.c
   ../number.c ../polygons.c ../triangulate.c
   ../../base/alloc.c ../../base/array.c ../../base/error.c ../../base/map.c ../../base/space.c
   ../../os/host.c ${os}/channel.c ${os}/confinement.c ${os}/pages.c)

@@ -60,6 +60,10 @@ static void make_finite(void *floats, size_t size) {
         *number = number_to_float(*number);
 }
 
+static void copy_finite(float to[3], const float from[3]) {
+    make_finite(memcpy(to, from, 3 * sizeof *to), 3 * sizeof *to);
+}
+
 // Steps over bytes that stay where they are.
 static bool pass_over(indexer *index, uint64_t size) {
     uint64_t offset = scanner_offset(&index->in);
@@ -118,8 +122,7 @@ static bool read_material(indexer *index) {
     to->name = index->name;
     for (size_t i = 0; i < COUNT_OF(to->base_color); i++)
         to->base_color[i] = number_to_float(from.base_color[i]);
-    for (size_t i = 0; i < COUNT_OF(to->emissive); i++)
-        to->emissive[i] = number_to_float(from.emissive[i]);
+    copy_finite(to->emissive, from.emissive);
     to->metallic = number_to_float(from.metallic);
     if (from.roughness >= 0)
         to->roughness = number_to_float(from.roughness);
@@ -190,12 +193,15 @@ static bool read_mesh(indexer *index) {
            (asset->options.depth == ASSET_COSTED || locate_arrays(index, mesh));
 }
 
+static bool is_node_or_none(const indexer *index, uint32_t node) {
+    return index->asset->content && (node == ASSIMP_NONE || node < index->node_count);
+}
+
 static bool read_node(indexer *index) {
     asset *asset = index->asset;
     assimp_node from;
     if (!scanner_read(&index->in, &from, sizeof from) ||
-        !expect(index,
-                asset->content && (from.parent == ASSIMP_NONE || from.parent < index->node_count)))
+        !expect(index, is_node_or_none(index, from.parent)))
         return false;
     make_finite(&from.local, sizeof from.local);
     make_finite(&from.world, sizeof from.world);
@@ -285,6 +291,44 @@ static bool read_channel(indexer *index) {
            (array_push(asset->host, &content->channels, channel) || fail_memory(index->error));
 }
 
+static bool read_camera(indexer *index) {
+    asset *asset = index->asset;
+    asset_content *content = asset->content;
+    assimp_camera from;
+    if (!scanner_read(&index->in, &from, sizeof from) ||
+        !expect(index, is_node_or_none(index, from.node)))
+        return false;
+    berth_camera camera = {arena_text(&asset->arena, index->name, strlen(index->name)),
+                           .fov_y = number_to_float(from.fov_y),
+                           .aspect = number_to_float(from.aspect),
+                           .near_distance = number_to_float(from.near_distance),
+                           .far_distance = number_to_float(from.far_distance)};
+    copy_finite(camera.forward, from.forward);
+    if (from.node != ASSIMP_NONE)
+        content->nodes.items[from.node].camera = (uint32_t)content->cameras.count;
+    return (camera.name && array_push(asset->host, &content->cameras, camera)) ||
+           fail_memory(index->error);
+}
+
+static bool read_light(indexer *index) {
+    asset *asset = index->asset;
+    asset_content *content = asset->content;
+    assimp_light from;
+    if (!scanner_read(&index->in, &from, sizeof from) ||
+        !expect(index, is_node_or_none(index, from.node) && from.kind <= BERTH_LIGHT_UNKNOWN))
+        return false;
+    berth_light light = {arena_text(&asset->arena, index->name, strlen(index->name)), from.kind,
+                         .intensity = number_to_float(from.intensity),
+                         .inner_angle = number_to_float(from.inner_angle),
+                         .outer_angle = number_to_float(from.outer_angle)};
+    copy_finite(light.forward, from.forward);
+    copy_finite(light.color, from.color);
+    if (from.node != ASSIMP_NONE)
+        content->nodes.items[from.node].light = (uint32_t)content->lights.count;
+    return (light.name && array_push(asset->host, &content->lights, light)) ||
+           fail_memory(index->error);
+}
+
 static bool read_placement(indexer *index) {
     asset *asset = index->asset;
     assimp_placement from;
@@ -315,7 +359,8 @@ static bool read_record(indexer *index) {
         [ASSIMP_RIG] = read_rig,         [ASSIMP_NODE] = read_node,
         [ASSIMP_SKIN] = read_skin,       [ASSIMP_CLIP] = read_clip,
         [ASSIMP_CHANNEL] = read_channel, [ASSIMP_TARGET] = read_target,
-        [ASSIMP_EXTRAS] = read_extras};
+        [ASSIMP_EXTRAS] = read_extras,   [ASSIMP_CAMERA] = read_camera,
+        [ASSIMP_LIGHT] = read_light};
     assimp_record record;
     if (!scanner_read(&index->in, &record, sizeof record) ||
         !expect(index, record.kind < COUNT_OF(readers) && record.name_size < sizeof index->name) ||

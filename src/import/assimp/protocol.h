@@ -7,7 +7,7 @@
 
 #include "base/arith.h"
 
-#include <berth/mesh.h>
+#include <berth/content.h>
 
 #define ASSIMP_PROGRAM "berth-assimp"
 #define ASSIMP_NO_FILE UINT64_MAX
@@ -64,6 +64,8 @@ typedef enum assimp_record_kind {
     ASSIMP_CHANNEL, // of the latest clip; its times follow, then its values
     ASSIMP_TARGET,  // the name alone: a morph target of the next mesh
     ASSIMP_EXTRAS,  // of the latest node: a size in 32 bits, then JSON
+    ASSIMP_CAMERA,
+    ASSIMP_LIGHT,
 } assimp_record_kind;
 
 typedef struct assimp_slot {
@@ -102,6 +104,16 @@ typedef struct assimp_channel {
     float seconds;       // of its last key
     uint32_t components; // floats to a value
 } assimp_channel;
+
+typedef struct assimp_camera {
+    uint32_t node; // an earlier one, or ASSIMP_NONE
+    float forward[3], fov_y, aspect, near_distance, far_distance;
+} assimp_camera;
+
+typedef struct assimp_light {
+    uint32_t node, kind;
+    float forward[3], color[3], intensity, inner_angle, outer_angle;
+} assimp_light;
 
 typedef struct assimp_placement {
     berth_transform transform;

@@ -119,11 +119,14 @@ bool gltf_add_content(gltf *document, berth_error *error) {
         added = add_targets(document, &document->meshes.items[i],
                             stated ? document->mesh_details.items[next++] : (gltf_mesh_details){0});
     }
-    for (size_t i = 0; added && i < document->cameras.count; i++)
+    for (size_t i = 0; added && i < document->cameras.count; i++) {
+        document->cameras.items[i].forward[2] = -1;
         added = array_push(host, &content->cameras, document->cameras.items[i]);
+    }
     for (size_t i = 0; added && i < document->lights.count; i++) {
         gltf_light *light = &document->lights.items[i];
         light->values.kind = light->kind;
+        light->values.forward[2] = -1;
         added = array_push(host, &content->lights, light->values);
     }
     for (uint32_t i = 0; added && i < document->skins.count; i++)

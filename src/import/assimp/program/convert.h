@@ -28,3 +28,5 @@ bool convert_mesh(const struct aiMesh *mesh, uint32_t kind, uint32_t material,
 // Each follows the nodes that it is about. The first writes nothing if there is nothing to say.
 void convert_extras(const struct aiMetadata *properties);
 void convert_clip(const rig *rig, const struct aiAnimation *clip);
+void convert_cameras(const rig *rig, bool is_fbx, float unit); // the file's, in metres
+void convert_lights(const rig *rig);

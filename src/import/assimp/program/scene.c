@@ -122,10 +122,17 @@ void convert_scene(const struct aiScene *scene, const assimp_request *request) {
         add_mesh(&self, i);
     if (!scene->mNumMeshes && (scene->mNumAnimations || scene->mRootNode->mNumChildren))
         link_record(ASSIMP_RIG, "it has no meshes, only nodes or animation", NULL, 0);
-    bool is_fbx = strcmp(strrchr(request->name, '.'), ".fbx") == 0;
+    const char *format = strrchr(request->name, '.') + 1;
+    bool is_fbx = strcmp(format, "fbx") == 0;
     berth_transform root = is_fbx ? fbx_root(scene) : local_transform(scene->mRootNode);
     place_node(&self, scene->mRootNode, (assimp_node){root, root, ASSIMP_NONE}, 0);
+    if (!request->wants_nodes)
+        return;
     rig_write_skins(&self.rig);
-    for (unsigned i = 0; request->wants_nodes && i < scene->mNumAnimations; i++)
+    for (unsigned i = 0; i < scene->mNumAnimations; i++)
         convert_clip(&self.rig, scene->mAnimations[i]);
+    if (is_fbx || strcmp(format, "dae") == 0 || strcmp(format, "zae") == 0) {
+        convert_cameras(&self.rig, is_fbx, transform_stretch(&root));
+        convert_lights(&self.rig);
+    }
 }
