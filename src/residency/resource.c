@@ -106,6 +106,11 @@ static bool may_ask_again(const engine *engine, const resource *resource) {
             engine->counts.frames > resource->failure->update + UPDATES_AFTER_REFUSALS);
 }
 
+void resource_hurry(engine *engine, resource *resource) {
+    if (resource->bid.outdated)
+        bid_outdate(engine, resource);
+}
+
 void resource_rebid(engine *engine, resource *resource) {
     if (resource->failure && resource->failure->error.code == BERTH_ERROR_UNSUPPORTED)
         clear_failure(engine, resource);

@@ -165,6 +165,9 @@ void claim_drop(engine *engine, claim *claim, const char *reason);
 // Its recipe now tempers wishes differently. That may mend a rung that the target could not take.
 void resource_rebid(engine *engine, resource *resource);
 
+// A wish for more detail that has yet to be judged no longer waits for what is absent and smaller.
+void resource_hurry(engine *engine, resource *resource);
+
 // Gives a resource that has no load another ladder, with the same rung 0.
 void resource_set_rungs(engine *engine, resource *resource, step *steps, uint64_t *costs,
                         uint32_t rungs);

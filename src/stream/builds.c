@@ -182,16 +182,18 @@ void builds_cancel(build *build) {
 void builds_follow(builds *builds, mesh_ladder *ladder) {
     const resource *resource = &ladder->buffer->resource;
     bool needed = ladder_needs_building(ladder), queued = list_linked(&ladder->queued);
-    if (needed == queued)
+    // Others may be waiting for the room that one on the GPU will free.
+    uint32_t rank = resource->slot || !needed ? RANK_COUNT - 1 : resource->bid.ladder.steps[0].rank;
+    uint16_t queue = (uint16_t)(rank / RANKS_PER_QUEUE);
+    if (needed == queued && (!needed || queue == ladder->queue))
         return;
+    ladder->queue = queue;
     builds->blocked = false;
     builds->queued += (uint32_t)needed - queued;
     ladder->buffer->owner->unfinished += (uint32_t)needed - queued;
     list_remove(&ladder->queued);
-    // Others may be waiting for the room that one on the GPU will free.
-    uint32_t rank = resource->slot ? RANK_COUNT - 1 : resource->bid.ladder.steps[0].rank;
     if (needed)
-        list_append(&builds->queues[rank / RANKS_PER_QUEUE], &ladder->queued);
+        list_append(&builds->queues[queue], &ladder->queued);
 }
 
 // With room nothing may be built, so a grant must be final. But under a fast camera none ever is,

@@ -48,6 +48,7 @@ typedef struct mesh_ladder {
 
     built_rungs *built, *arrived; // the second waits for a load to end
     struct build *build;
+    uint16_t queue; // of builds, while it is queued
     list_node tending, queued;
 
     float guessed_errors[DETAIL_GUESSES];

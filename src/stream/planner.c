@@ -8,6 +8,7 @@ enum {
     PLANTING_EFFORT = 8000,
     RELOAD_EFFORT = 8000,
     DETAIL_EFFORT = 6000,
+    LOOKOUT_EFFORT = 500,
     TEND_EFFORT = 40,
     BUNDLE_EFFORT = 20,
     ROUTE_EFFORT = 150,
@@ -15,9 +16,11 @@ enum {
     TEXTURE_EFFORT = 25,
 };
 
-// Updates for which detail waits for a first round. In a very large world that takes longer.
+// In updates.
 enum {
-    MOST_WAITING = 20
+    MOST_WAITING = 20,   // for which detail waits for a first round, which can take longer
+    LONG_ROUND = 64,     // of travel; beside a shorter one a lookout takes more than it gives
+    LOOKOUT_UPDATES = 8, // after which it begins again with what looks largest
 };
 
 // ---- Chores
@@ -59,6 +62,7 @@ static void begin_round(stream_planner *planner) {
     world_begin_round(&planner->world, planner->round);
     survey_begin(&planner->survey, &planner->world, &planner->sightings, planner->round);
     planner->phase = PHASE_SURVEY;
+    planner->round_updates = 0;
 }
 
 static bool conclude_all(interests *interests, void (*conclude)(interest *, uint32_t),
@@ -85,13 +89,27 @@ static void continue_round(stream_planner *planner, int64_t *effort) {
         conclude_all(textures, texture_conclude, planner->round, TEXTURE_EFFORT, effort)) {
         world_end_round(&planner->world);
         planner->last_round = planner->round;
+        planner->last_round_updates = planner->round_updates;
         planner->interrupted = false;
         planner->phase = PHASE_IDLE;
     }
 }
 
+// A travelling camera would pass things before a long round came back to them.
+static void keep_lookout(stream_planner *planner) {
+    uint32_t age = planner->round_updates++;
+    if (MAX(age, planner->last_round_updates) < LONG_ROUND)
+        return;
+    if (age % LOOKOUT_UPDATES == 0 || planner->lookout.round != planner->round)
+        survey_begin_lookout(&planner->lookout, &planner->world, &planner->sightings,
+                             planner->round);
+    int64_t effort = LOOKOUT_EFFORT;
+    survey_continue(&planner->lookout, &planner->views, &effort);
+    pace_spend(&planner->engine->pace, LOOKOUT_EFFORT - effort);
+}
+
 // A survey is cut short only once, or a camera that jumps every frame would never get a round.
-static void follow_views(stream_planner *planner) {
+static motion follow_views(stream_planner *planner) {
     motion motion = views_advance(&planner->views);
     bool viewed = planner->views.count > 0, first = viewed && !planner->assets.viewed;
     planner->outdated |= motion != MOTION_NONE;
@@ -107,6 +125,7 @@ static void follow_views(stream_planner *planner) {
         planner->phase = PHASE_IDLE;
         planner->interrupted = true;
     }
+    return motion;
 }
 
 static bool round_due(const stream_planner *planner) {
@@ -162,7 +181,7 @@ static bool detail_settled(const stream_planner *planner) {
 }
 
 void stream_update(stream_planner *planner) {
-    follow_views(planner);
+    bool travels = follow_views(planner) == MOTION_SMOOTH && views_travelling(&planner->views);
     pace *pace = &planner->engine->pace;
     int64_t effort = CHORE_EFFORT;
     do_chores(planner, &effort);
@@ -170,6 +189,8 @@ void stream_update(stream_planner *planner) {
     effort = RELOAD_EFFORT;
     stream_review_reloads(planner, &effort);
     pace_spend(pace, RELOAD_EFFORT - effort);
+    if (planner->phase != PHASE_IDLE && travels)
+        keep_lookout(planner);
     if (planner->phase == PHASE_IDLE && round_due(planner))
         begin_round(planner);
     int64_t allowed = effort = engine_planning_effort(planner->engine);

@@ -32,7 +32,8 @@ typedef struct stream_planner {
     uint32_t jump_round;        // the first since it last jumped
     uint32_t swing_round;       // the first since it last swung
     uint32_t first_round_updates;
-    survey survey;
+    uint32_t round_updates, last_round_updates; // in which the camera travelled
+    survey survey, lookout;
 } stream_planner;
 
 void stream_init(stream_planner *planner, engine *engine, berth_files *files);

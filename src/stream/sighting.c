@@ -65,29 +65,37 @@ static float texels_across(const sighting *sighting, const berth_binding *bindin
     return texels;
 }
 
-// Each of these asks in `round`, or with 0 wishes at once, and returns the effort taken.
+typedef enum manner {
+    MANNER_ASK,   // for the end of the round
+    MANNER_RAISE, // at once
+    MANNER_HURRY, // at once, and judged before the floors of smaller things
+} manner;
 
-static void want_buffer(gpu_buffer *buffer, uint32_t round, wish wish) {
-    if (round)
+// Each of these returns the effort taken. Only asking needs the round.
+
+static void want_buffer(gpu_buffer *buffer, manner manner, uint32_t round, wish wish) {
+    if (manner == MANNER_ASK)
         gpu_buffer_ask(buffer, round, wish);
     else
         gpu_buffer_raise(buffer, wish);
+    if (manner == MANNER_HURRY)
+        resource_hurry(buffer->owner->owner->engine, &buffer->resource);
 }
 
-static int want_buffers(gpu_asset *asset, uint32_t index, uint32_t round) {
+static int want_buffers(gpu_asset *asset, uint32_t index, manner manner, uint32_t round) {
     const view_of_mesh *view = &asset->sightings.of[index].held;
     const model_mesh *mesh = &asset->model->meshes[index];
     mesh_wishes wishes = gpu_mesh_wishes(asset, index, tier_of(view->sight), view->area, view->size,
                                          view->precedence);
     for (uint32_t i = 0; i < mesh->buffer_count; i++)
-        want_buffer(gpu_mesh_buffer(asset, index, i), round, wishes.own);
+        want_buffer(gpu_mesh_buffer(asset, index, i), manner, round, wishes.own);
     if (wishes.spare_buffer)
-        want_buffer(wishes.spare_buffer, round, wishes.spare);
+        want_buffer(wishes.spare_buffer, manner, round, wishes.spare);
     return BUFFER_EFFORT * (int)mesh->buffer_count + (mesh->housing ? LADDER_EFFORT : 0);
 }
 
 static int want_material(const gpu_asset *asset, const sighting *sighting,
-                         const berth_material *material, uint32_t round) {
+                         const berth_material *material, manner manner, uint32_t round) {
     const view_of_mesh *view = &sighting->held;
     int effort = 0;
     for (uint32_t i = 0; i < material->binding_count; i++) {
@@ -97,33 +105,37 @@ static int want_material(const gpu_asset *asset, const sighting *sighting,
                                      : NULL;
         if (!texture)
             continue;
+        bool asks = manner == MANNER_ASK;
         bool warm =
-            round ? texture->interest.round == round : texture->interest.view.wish.tier > TIER_KEPT;
-        effort += (warm ? TEXTURE_EFFORT : COLD_TEXTURE_EFFORT) + (round ? 0 : WISH_EFFORT);
+            asks ? texture->interest.round == round : texture->interest.view.wish.tier > TIER_KEPT;
+        effort += (warm ? TEXTURE_EFFORT : COLD_TEXTURE_EFFORT) + (asks ? 0 : WISH_EFFORT);
         texture_need need = texture_need_of(
             tier_of(MAX(view->sight, SIGHT_EAGER)), view->precedence, view->texture_area,
             view->detail / texels_across(sighting, binding, texture),
             view->eager_textures ? INFINITY : SHARPNESS);
-        if (round)
+        if (asks)
             texture_ask(texture, round, need);
         else
             texture_raise(texture, need);
+        if (manner == MANNER_HURRY)
+            resource_hurry(asset->owner->engine, texture->interest.view.resource);
     }
     return effort;
 }
 
-static int want_textures(const gpu_asset *asset, uint32_t mesh, uint32_t round) {
+static int want_textures(const gpu_asset *asset, uint32_t mesh, manner manner, uint32_t round) {
     const sighting *sighting = &asset->sightings.of[mesh];
     const view_of_mesh *view = &sighting->held;
     if (!view->eager_textures && (view->sight < SIGHT_EAGER || !(view->detail > 0)))
         return 0;
-    int effort = wardrobe_plain_is_worn(&asset->wardrobe)
-                     ? want_material(asset, sighting, model_material(asset->model, mesh), round)
-                     : 0;
+    int effort =
+        wardrobe_plain_is_worn(&asset->wardrobe)
+            ? want_material(asset, sighting, model_material(asset->model, mesh), manner, round)
+            : 0;
     LIST_FOR_EACH (node, &asset->wardrobe.worn)
         effort += want_material(
             asset, sighting, outfit_material(asset->model, CONTAINER_OF(node, outfit, node), mesh),
-            round);
+            manner, round);
     return effort;
 }
 
@@ -134,8 +146,21 @@ static void list_mesh(sightings *sightings, asset_sightings *all, uint32_t mesh)
         list_append(&sightings->listed, &all->node);
 }
 
-int sighting_note(sightings *sightings, gpu_asset *asset, uint32_t mesh, uint32_t round,
-                  const view_of_mesh *view, float shown_area) {
+// Far beyond any tremble: to twice the diameter.
+static bool has_grown(const sighting *sighting, const view_of_mesh *view) {
+    return view->sight > sighting->held.sight || view->area > 4 * sighting->held.area;
+}
+
+static int raise_wishes(gpu_asset *asset, uint32_t mesh, manner manner) {
+    sighting *sighting = &asset->sightings.of[mesh];
+    sighting->held = sighting->seen;
+    sighting->raised = true;
+    return RAISING_FACTOR *
+           (want_buffers(asset, mesh, manner, 0) + want_textures(asset, mesh, manner, 0));
+}
+
+static void add_view(sightings *sightings, gpu_asset *asset, uint32_t mesh, uint32_t round,
+                     const view_of_mesh *view, float shown_area) {
     sighting *sighting = &asset->sightings.of[mesh];
     view_of_mesh *seen = &sighting->seen;
     if (sighting->round != round) {
@@ -154,12 +179,25 @@ int sighting_note(sightings *sightings, gpu_asset *asset, uint32_t mesh, uint32_
                                MAX(seen->precedence, view->precedence),
                                seen->eager_textures || view->eager_textures};
     }
-    // Far beyond any tremble: twice the diameter.
-    if (seen->sight <= sighting->held.sight && seen->area <= 4 * sighting->held.area)
+}
+
+int sighting_note(sightings *sightings, gpu_asset *asset, uint32_t mesh, uint32_t round,
+                  const view_of_mesh *view, float shown_area) {
+    add_view(sightings, asset, mesh, round, view, shown_area);
+    const sighting *sighting = &asset->sightings.of[mesh];
+    return has_grown(sighting, &sighting->seen) ? raise_wishes(asset, mesh, MANNER_RAISE) : 0;
+}
+
+// It may have asked in this round already, and the round's end must not undo the raise.
+int sighting_spot(sightings *sightings, gpu_asset *asset, uint32_t mesh, uint32_t round,
+                  const view_of_mesh *view) {
+    if (!has_grown(&asset->sightings.of[mesh], view))
         return 0;
-    sighting->held = *seen;
-    sighting->raised = true;
-    return RAISING_FACTOR * (want_buffers(asset, mesh, 0) + want_textures(asset, mesh, 0));
+    add_view(sightings, asset, mesh, round, view, 0);
+    int effort = raise_wishes(asset, mesh, MANNER_HURRY);
+    bool shares = asset->model->meshes[mesh].shares_buffers;
+    return effort + want_buffers(asset, mesh, MANNER_ASK, shares ? round : EVERY_ROUND) +
+           want_textures(asset, mesh, MANNER_ASK, round);
 }
 
 // ---- Asking
@@ -207,10 +245,10 @@ static int ask(gpu_asset *asset, uint32_t index, uint32_t round) {
     sighting->listed = sighting->held.sight != SIGHT_NONE;
     if (!sighting->listed)
         return MESH_EFFORT + (mesh->shares_buffers ? 0 : withdraw_from_buffers(asset, index));
-    int effort = MESH_EFFORT + want_textures(asset, index, round);
+    int effort = MESH_EFFORT + want_textures(asset, index, MANNER_ASK, round);
     if (mesh->shares_buffers)
-        return effort + want_buffers(asset, index, round);
-    return changed ? effort + want_buffers(asset, index, EVERY_ROUND) : effort;
+        return effort + want_buffers(asset, index, MANNER_ASK, round);
+    return changed ? effort + want_buffers(asset, index, MANNER_ASK, EVERY_ROUND) : effort;
 }
 
 static bool ask_in_asset(gpu_asset *asset, uint32_t round, int64_t *effort) {

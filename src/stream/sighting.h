@@ -69,6 +69,10 @@ void sighting_learn_uvs(sighting *sighting, const float span[2]);
 int sighting_note(sightings *sightings, struct gpu_asset *asset, uint32_t mesh, uint32_t round,
                   const view_of_mesh *view, float shown_area);
 
+// For a lookout: the same, in any phase of the round, but only if the mesh is new or much larger.
+int sighting_spot(sightings *sightings, struct gpu_asset *asset, uint32_t mesh, uint32_t round,
+                  const view_of_mesh *view);
+
 // After the survey: the first makes all due, and the second has them ask for their buffers and
 // textures. It takes what it does from `*effort`, and returns whether it is done.
 void sightings_fall_due(sightings *sightings);

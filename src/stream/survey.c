@@ -164,6 +164,11 @@ static void note_item(pass *pass, const focus *focus, const lens *lens, const tr
     }
     if (!view.sight)
         return;
+    if (pass->survey->is_lookout) {
+        pass->effort -= sighting_spot(pass->survey->sightings, instance->asset, item->id,
+                                      pass->survey->round, &view);
+        return;
+    }
     const mesh_ladder *ladder = list_empty(&instance->asset->page_draws.pagings)
                                     ? NULL
                                     : instance->asset->ladder_of[item->id];
@@ -219,8 +224,10 @@ static branch pop_branch(survey *survey) {
     return best;
 }
 
+// A small branch of the world has dozens of copies, which are more than a lookout has time for.
 static bool worth_splitting(const survey *survey, const focus *focus, uint32_t node) {
-    return focus->tree->nodes[node].after - node > SMALL_BRANCH &&
+    uint32_t small = survey->is_lookout && !focus->instance ? 1 : SMALL_BRANCH;
+    return focus->tree->nodes[node].after - node > small &&
            survey->branch_count + 2 <= MOST_BRANCHES;
 }
 
@@ -326,6 +333,26 @@ void survey_begin(survey *survey, world *world, sightings *sightings, uint32_t r
     survey->branch_count = world->current.tree.node_count > 0;
 }
 
+// Equal promises make a heap in any order. False when there is room for no more.
+static bool add_copies(survey *lookout, const instance *loose) {
+    for (uint32_t copy = 0; copy < MAX(loose->copy_count, 1); copy++) {
+        if (lookout->branch_count > LEAST_PLANTED)
+            return false;
+        lookout->branches[lookout->branch_count++] = (branch){loose->plot.handle, copy, 0, FLT_MAX};
+    }
+    return true;
+}
+
+void survey_begin_lookout(survey *lookout, world *world, sightings *sightings, uint32_t round) {
+    survey_begin(lookout, world, sightings, round);
+    lookout->is_lookout = true;
+    const list_node *lists[] = {&world->loose, &world->unvisited};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const list_node *node = lists[i]->next;
+             node != lists[i] && add_copies(lookout, CONTAINER_OF(node, instance, plot.node));)
+            node = node->next;
+}
+
 bool survey_continue(survey *survey, const views *views, int64_t *effort) {
     pass pass = {survey, .world = {.tree = &survey->world->current.tree, .priority = 1},
                  .effort = *effort};
@@ -333,7 +360,8 @@ bool survey_continue(survey *survey, const views *views, int64_t *effort) {
     set_lenses(&pass, &pass.world, &TRANSFORM_IDENTITY);
     bool done = false;
     while (!done && pass.effort > 0) {
-        bool loose = survey->loose.handle || !world_all_visited(survey->world);
+        bool loose =
+            !survey->is_lookout && (survey->loose.handle || !world_all_visited(survey->world));
         // Many loose copies must not keep what is near waiting, so the two take turns.
         bool branch_first = survey->branch_count && pass.effort > *effort / 2;
         if (survey->in_copy.at.node < survey->in_copy.end)

@@ -26,6 +26,7 @@ typedef struct survey {
     world *world;
     sightings *sightings;
     uint32_t round;
+    bool is_lookout;
     branch branches[MOST_BRANCHES]; // a heap
     uint32_t branch_count;
     walk in_copy, in_world;
@@ -35,6 +36,10 @@ typedef struct survey {
 } survey;
 
 void survey_begin(survey *survey, world *world, sightings *sightings, uint32_t round);
+
+// A lookout runs beside a round, and only raises the wishes for what has come near since that saw
+// it. Of many loose copies it takes only the first few.
+void survey_begin_lookout(survey *lookout, world *world, sightings *sightings, uint32_t round);
 
 // Takes what it does from `*effort`, and returns true when it is done.
 bool survey_continue(survey *survey, const views *views, int64_t *effort);

@@ -127,6 +127,10 @@ bool views_swinging(const views *views) {
     return views->swings >= SWINGS_OF_A_GLANCE && !turning(views);
 }
 
+bool views_travelling(const views *views) {
+    return views->count && views->straight_steps >= STEPS_OF_TRAVEL;
+}
+
 motion views_advance(views *views) {
     bool stopped_turning = count_swings(views);
     if (!views->changed)
@@ -160,7 +164,7 @@ uint32_t views_list(const views *views, camera cameras[BERTH_MAX_VIEWS + 1]) {
         cameras[i] = views->cameras[i];
         cameras[i].panoramic = turning(views) && !cameras[i].orthographic;
     }
-    if (!views->count || views->straight_steps < STEPS_OF_TRAVEL)
+    if (!views_travelling(views))
         return views->count;
     camera *ahead = &cameras[views->count];
     *ahead = views->cameras[0];

@@ -48,6 +48,9 @@ motion views_advance(views *views);
 // Whether the camera has begun to turn, but does not yet count as turning.
 bool views_swinging(const views *views);
 
+// Whether its latest steps went one way.
+bool views_travelling(const views *views);
+
 // Whether another update would change nothing.
 bool views_settled(const views *views);
 

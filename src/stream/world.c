@@ -4,7 +4,6 @@
 #include "stream/instance.h"
 
 enum {
-    LEAST_SAVING = 64, // copies; fewer are looked at as quickly as a tree is walked
     // A tree costs as much as looking at all its copies this many times.
     TREE_COST = 4,
     INSTANCE_EFFORT = 8,
@@ -129,7 +128,7 @@ void world_end_round(world *world) {
     size_t saving = world->still + world->dead;
     if (world->planting == PLANTING_STALLED)
         world->planting = PLANTING_GATHER;
-    if (world->planting != PLANTING_NONE || saving < LEAST_SAVING)
+    if (world->planting != PLANTING_NONE || saving < LEAST_PLANTED)
         return;
     world->debt += saving;
     if (world->debt < TREE_COST * world->copies && saving < world->copies / TREE_COST)

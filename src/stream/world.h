@@ -8,6 +8,10 @@
 
 struct instance;
 
+enum {
+    LEAST_PLANTED = 64 // copies; fewer are looked at as quickly as a tree is walked
+};
+
 // An instance's place in the world.
 typedef struct plot {
     uint64_t handle;

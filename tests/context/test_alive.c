@@ -328,6 +328,40 @@ static void turning_decodes_no_texture_again_and_again(void **state) {
     rig_destroy(rig);
 }
 
+// A distant crowd makes a round take hundreds of updates, in which the camera passes many blocks.
+static void what_the_camera_comes_to_is_exact_although_rounds_are_long(void **state) {
+    (void)state;
+    enum {
+        SIDE = 40,
+        FRAMES = 560,
+        FRAMES_PER_BLOCK = 16
+    };
+    static berth_transform copies[1500];
+    for (size_t i = 0; i < COUNT_OF(copies); i++)
+        copies[i] = moved_to(0, 400);
+    rig *rig = rig_create((berth_desc){.gpu_budget = 2 * MIB});
+    berth_scene scene = open_town(rig, (town){SIDE, .vertices = 900}, 0, &streamed);
+    rig_add_town(rig, "crowd.glb", (town){32, .meshes = 1}, 0);
+    berth_scene crowd = berth_scene_open(rig->context, "crowd.glb", &streamed);
+    assert_true(berth_scene_place_copies(rig->context, crowd, copies, COUNT_OF(copies)));
+    const float x = SIDE * TOWN_SPACING / 2.0F + 2;
+    look(rig, view_from(x, 0, 1));
+    rig_settle(rig);
+
+    uint32_t coarse_frames = 0;
+    for (uint32_t frame = 1; frame <= FRAMES; frame++) {
+        look(rig, view_from(x, (float)frame * TOWN_SPACING / FRAMES_PER_BLOCK, 1));
+        rig_frame(rig);
+        uint32_t next_row = frame / FRAMES_PER_BLOCK + 1;
+        const berth_draw *draw = find_draw(rig, scene, next_row * SIDE + SIDE / 2);
+        assert_non_null(draw);
+        coarse_frames += draw->error > 0;
+    }
+    assert_in_range(coarse_frames, 0, FRAMES / 10);
+    settle(rig, scene);
+    rig_destroy(rig);
+}
+
 static void what_is_wanted_does_not_depend_on_the_budget(void **state) {
     (void)state;
     uint64_t wanted[2][100];
@@ -455,6 +489,7 @@ int main(void) {
         cmocka_unit_test(the_ground_is_sharp_underfoot_and_coarse_from_high_up),
         cmocka_unit_test(a_level_of_high_priority_loads_as_fast_while_props_open),
         cmocka_unit_test(turning_decodes_no_texture_again_and_again),
+        cmocka_unit_test(what_the_camera_comes_to_is_exact_although_rounds_are_long),
         cmocka_unit_test(what_is_wanted_does_not_depend_on_the_budget),
         cmocka_unit_test(costs_follow_the_new_device),
         cmocka_unit_test(a_large_parse_waits_its_turn_without_holding_a_worker),
