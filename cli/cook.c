@@ -26,7 +26,7 @@ static bool wants_pack(const arguments *arguments, const char *output) {
     bool folder = system_is_folder(input) || system_is_folder(located);
     free(located);
     return folder || option_given(arguments, &option_fit) || arguments->operand_count > 1 ||
-           kind_of_name(input) == FOUND_MODEL ||
+           kind_of_name(input) == FOUND_MODEL || named_as_pack(input) ||
            (kind_of_name(input) == FOUND_OTHER && !why_picture_is_passed_over(input)) ||
            has_extension(output, (const char *[]){"zip", NULL}) ||
            (*output && output[strlen(output) - 1] == '/') || system_is_folder(output);

@@ -2,7 +2,6 @@
 
 #include "cook/pack.h"
 #include "core/inputs.h"
-#include "core/pictures.h"
 #include "core/terminal.h"
 #include "report/fitting.h"
 
@@ -93,10 +92,6 @@ static exit_status carry_out(fitted_set *set) {
 }
 
 exit_status cook_fit(const arguments *arguments, const asset_options *options) {
-    for (size_t i = 0; i < arguments->operand_count; i++)
-        if (named_as_pack(arguments->operands[i]) && !system_is_folder(arguments->operands[i]))
-            return usage_error(arguments, "%s is a pack: unpack it, and cook the folder",
-                               arguments->operands[i]);
     fitted_set set = {{.options = options, .each = option_given(arguments, &option_each)}};
     if (!survey_run(&set.report.survey, arguments, arguments->operands, arguments->operand_count,
                     &options->desc))

@@ -7,7 +7,6 @@
 #include "core/terminal.h"
 #include "survey/parallel.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
@@ -50,16 +49,13 @@ static void fail_file(listed_file *file, const char *message) {
 }
 
 static void copy_file(packer *self, listed_file *file) {
-    char *from = input_os_path(self->arguments, file->path);
+    staged_file copy = {&self->stage, file->packed};
+    berth_error error;
     bool unchanged;
-    if (stage_copy(&self->stage, from, file->packed, &unchanged)) {
+    if (stage_copy(&copy, self->inputs, file->path, &unchanged, &error))
         file->outcome = unchanged ? OUTCOME_UNCHANGED : OUTCOME_COPIED;
-    } else {
-        file->outcome = OUTCOME_FAILED;
-        file->error = text_format("%s: %s", file->shown,
-                                  errno == EINVAL ? "not a regular file" : strerror(errno));
-    }
-    free(from);
+    else
+        fail_file(file, error.message);
 }
 
 // A file of a rare kind, or with a name that only looks like one, is copied if it cannot be cooked.

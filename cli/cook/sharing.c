@@ -1,5 +1,7 @@
 #include "cook/sharing.h"
 
+#include "core/inputs.h"
+
 #include <string.h>
 
 static uint64_t size_of_file(const char *real) {
@@ -11,14 +13,14 @@ void sharing_note(const sources *sources, const arguments *arguments, listed_fil
     const berth_cooking *cooking = model->cooking;
     model->bytes = size_of_file(model->real);
     for (size_t i = 0; i < cooking->file_count; i++) {
-        char *real = sources_real_path(arguments, cooking->files[i]);
+        char *real = input_real_name(arguments, cooking->files[i]);
         model->bytes += size_of_file(real);
         if (real)
             list_push(&model->needs, real);
     }
     for (size_t i = 0; !cooking->picture && i < cooking->texture_count; i++) {
         berth_cook_texture chosen = cooking->textures[i];
-        char *real = chosen.path ? sources_real_path(arguments, chosen.path) : NULL;
+        char *real = chosen.path ? input_real_name(arguments, chosen.path) : NULL;
         chosen.name = chosen.path = chosen.identity = NULL;
         list_push(&model->uses, (texture_use){chosen, model, sources_find(sources, real)});
         free(real);

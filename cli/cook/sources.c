@@ -16,24 +16,19 @@ int compare_texts(const void *left, const void *right) {
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-char *sources_real_path(const arguments *arguments, const char *path) {
-    char *located = input_os_path(arguments, path), *real = system_real_path(located);
-    free(located);
-    return real;
-}
-
 typedef struct lister {
     sources *sources;
     patterns excluded;
     texts excluded_models;
-    size_t folder_length; // of the start that the walk's paths share
+    size_t outer; // the length of the folder's or pack's path, which the walk's paths start with
+    bool in_pack;
 } lister;
 
 // Takes over `shown` if it is.
-static bool is_excluded(lister *self, char *shown, size_t outer) {
+static bool is_excluded(lister *self, char *shown, size_t outer, found_kind kind) {
     if (!patterns_match(&self->excluded, shown, outer))
         return false;
-    if (kind_of_name(shown) == FOUND_MODEL)
+    if (kind == FOUND_MODEL)
         list_push(&self->excluded_models, shown);
     else
         free(shown);
@@ -42,11 +37,12 @@ static bool is_excluded(lister *self, char *shown, size_t outer) {
 
 static void add_found(void *user, char *path, found_kind kind, const char *problem) {
     lister *self = user;
-    if (is_excluded(self, path, self->folder_length))
+    if (is_excluded(self, path, self->outer, kind))
         return;
-    const char *packed = path + self->folder_length;
-    listed_file file = {path, .packed = must_have(strdup(packed + strspn(packed, "/"))),
-                        .kind = kind};
+    const char *rest = path + self->outer;
+    listed_file file = {path, .kind = kind};
+    file.packed = self->in_pack && *rest ? text_format("%.*s", (int)strlen(rest) - 2, rest + 1)
+                                         : must_have(strdup(rest + strspn(rest, "/")));
     if (kind == FOUND_PROBLEM) {
         file.outcome = OUTCOME_FAILED;
         file.error = text_format("%s: %s", path, problem);
@@ -60,13 +56,14 @@ static void add_file(lister *self, const char *typed, bool exists) {
     for (const char *at = typed; *at; at++)
         if (*at == '/' || (*at == '[' && !exists))
             start = at + 1;
-    char *shown = must_have(strdup(typed));
-    if (is_excluded(self, shown, (size_t)(start - typed)))
-        return;
-    char *packed = must_have(strdup(start));
+    char *shown = must_have(strdup(typed)), *packed = must_have(strdup(start));
     packed[strcspn(packed, exists ? "" : "]")] = 0;
-    list_push(&self->sources->files,
-              (listed_file){shown, .packed = packed, .kind = kind_of_name(packed), .named = true});
+    found_kind kind = kind_of_name(packed);
+    if (is_excluded(self, shown, (size_t)(start - typed), kind))
+        free(packed);
+    else
+        list_push(&self->sources->files,
+                  (listed_file){shown, .packed = packed, .kind = kind, .named = true});
 }
 
 static void add_operand(lister *self, const arguments *arguments, const char *boundary,
@@ -78,15 +75,17 @@ static void add_operand(lister *self, const arguments *arguments, const char *bo
     char *place = exists ? system_real_path(located) : input_real_path(arguments, typed);
     if (place)
         list_push(&self->sources->places, place);
-    if (exists && status.kind == SYSTEM_FOLDER) {
-        self->folder_length = strlen(located);
-        folder_walk walk = {
-            .boundary = boundary, .found = add_found, .user = self, .every_file = true};
+    folder_walk walk = {.boundary = boundary, .found = add_found, .user = self, .every_file = true};
+    bool folder = exists && status.kind == SYSTEM_FOLDER;
+    self->in_pack = exists && !folder && walk_enters_pack(&walk, typed, place);
+    self->outer = strlen(self->in_pack ? typed : located);
+    if (folder)
         walk_folder(&walk, located);
-        file_set_free(&walk.seen);
-    } else {
+    else if (self->in_pack)
+        walk_pack(&walk, located, typed);
+    else
         add_file(self, typed, exists);
-    }
+    file_set_free(&walk.seen);
     free(located);
 }
 
@@ -115,7 +114,7 @@ static void take_out_files_of(sources *sources, const arguments *arguments, bert
     char *path = input_path(arguments, model);
     berth_profile *profile = berth_profile_file(files, path, NULL, NULL);
     for (size_t i = 0; profile && i < profile->file_count; i++) {
-        char *real = sources_real_path(arguments, profile->files[i]);
+        char *real = input_real_name(arguments, profile->files[i]);
         listed_file *file = sources_find(sources, real);
         if (file && !file->named && file->kind != FOUND_MODEL)
             file->outcome = OUTCOME_TAKEN_IN;
@@ -139,7 +138,7 @@ bool sources_make(sources *sources, const arguments *arguments, berth_files *fil
     for (size_t i = 0; i < sources->files.count; i++) {
         listed_file *file = &sources->files.items[i];
         file->path = input_path(arguments, file->shown);
-        file->real = sources_real_path(arguments, file->path);
+        file->real = input_real_name(arguments, file->path);
         if (file->real && boundary && !file->error && !real_path_within(file->real, boundary)) {
             file->outcome = OUTCOME_FAILED;
             file->error = text_format("%s: outside the root", file->shown);

@@ -23,7 +23,7 @@ typedef struct listed_file {
     char *shown;  // as the user would type it
     char *path;   // for berth
     char *packed; // in the pack
-    char *real;   // NULL for an entry of a pack
+    char *real;   // as input_real_name gives it
     found_kind kind;
     bool named; // rather than found in a folder
 
@@ -51,9 +51,6 @@ void sources_free(sources *sources);
 
 // The first with this real path, or NULL.
 listed_file *sources_find(const sources *sources, const char *real);
-
-// That of a file by berth's path, from malloc. NULL for an entry of a pack.
-char *sources_real_path(const arguments *arguments, const char *path);
 
 void texts_free(texts *texts);
 int compare_texts(const void *left, const void *right);

@@ -256,42 +256,39 @@ void staged_discard(staged_file *file) {
     free(path);
 }
 
-static bool same_bytes(FILE *stream, const char *path) {
-    FILE *other = system_open(path, false);
-    uint8_t(*chunks)[COPY_BYTES] = must_have(malloc(2 * sizeof *chunks));
-    bool same = other;
-    for (size_t size = COPY_BYTES; same && size == COPY_BYTES;) {
-        size = fread(chunks[0], 1, COPY_BYTES, stream);
-        same = fread(chunks[1], 1, COPY_BYTES, other) == size &&
-               memcmp(chunks[0], chunks[1], size) == 0 && !ferror(stream);
-    }
-    free(chunks);
-    if (other)
-        fclose(other);
+static bool matches_next(void *stream, const void *bytes, size_t size) {
+    void *next = must_have(malloc(size));
+    bool same = fread(next, 1, size, stream) == size && memcmp(next, bytes, size) == 0;
+    free(next);
     return same;
 }
 
-bool stage_copy(stage *stage, const char *from, const char *packed, bool *unchanged) {
-    system_file status;
-    if (!system_inspect(from, &status))
-        return false;
-    errno = EINVAL;
-    FILE *stream = status.kind == SYSTEM_FILE ? system_open(from, false) : NULL;
-    if (!stream)
-        return false;
-    staged_file file = {stage, packed};
-    char *old = stage_old_path(stage, packed);
-    *unchanged = !stage->zip && same_bytes(stream, old);
-    free(old);
-    bool read = *unchanged || (fseeko(stream, 0, SEEK_SET) == 0 && copy_stream(stream, &file));
-    int cause = errno;
-    fclose(stream);
-    if (read && !stage_stopped(stage))
-        staged_keep(&file);
+static bool is_in_old_folder(const staged_file *file, berth_files *files, const char *from) {
+    char *path = stage_old_path(file->stage, file->packed);
+    FILE *old = file->stage->zip ? NULL : system_open(path, false);
+    free(path);
+    bool same = old && berth_files_read(files, from, matches_next, old, NULL) && getc(old) == EOF;
+    if (old)
+        fclose(old);
+    return same;
+}
+
+static bool append(void *user, const void *bytes, size_t size) {
+    staged_file *file = user;
+    return !stage_stopped(file->stage) &&
+           (fwrite(bytes, 1, size, file->stream) == size || note_failure(file->stage));
+}
+
+bool stage_copy(staged_file *file, berth_files *files, const char *from, bool *unchanged,
+                berth_error *error) {
+    *unchanged = is_in_old_folder(file, files, from);
+    bool copied = *unchanged || (staged_write(file, 0, "", 0) &&
+                                 berth_files_read(files, from, append, file, error));
+    if (copied)
+        staged_keep(file);
     else
-        staged_discard(&file);
-    errno = cause;
-    return read;
+        staged_discard(file);
+    return copied || stage_stopped(file->stage);
 }
 
 // ---- Committing

@@ -50,5 +50,6 @@ bool staged_write(staged_file *file, uint64_t offset, const void *bytes, size_t 
 bool staged_keep(staged_file *file);
 void staged_discard(staged_file *file);
 
-// False, with errno set, if `from` cannot be read.
-bool stage_copy(stage *stage, const char *from, const char *packed, bool *unchanged);
+// Writes and keeps a whole file. False if `from` cannot be read.
+bool stage_copy(staged_file *file, berth_files *files, const char *from, bool *unchanged,
+                berth_error *error);

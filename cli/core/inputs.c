@@ -76,6 +76,15 @@ char *input_real_path(const arguments *arguments, const char *path) {
     return real;
 }
 
+char *input_real_name(const arguments *arguments, const char *path) {
+    const char *entry;
+    char *located = input_os_path(arguments, path), *real = real_path_of(located, &entry);
+    char *name = real ? text_format("%s%s", real, entry) : NULL;
+    free(located);
+    free(real);
+    return name;
+}
+
 exit_status input_failed(const arguments *arguments, const char *typed, const char *message) {
     report_error("%s", message);
     if (option_given(arguments, &option_json)) {

@@ -26,6 +26,9 @@ char *input_os_path(const arguments *arguments, const char *path);
 // The real path of that file, or of the pack that holds it. From malloc; NULL if there is none.
 char *input_real_path(const arguments *arguments, const char *path);
 
+// The same, followed by `[entry]` if it is one.
+char *input_real_name(const arguments *arguments, const char *path);
+
 // Reports a bad input on standard error and, under --json, as {"path", "error"} on standard output.
 // Returns STATUS_UNREADABLE.
 exit_status input_failed(const arguments *arguments, const char *typed, const char *message);

@@ -100,7 +100,6 @@ static void add_contents(finding *finding, const char *typed, const char *locate
           compare_shown);
 }
 
-// A pack outside --root is not looked into. Taken for a file, it is refused as any other is.
 static void add_named(finding *finding, const char *typed) {
     survey *survey = finding->survey;
     system_file status;
@@ -111,12 +110,10 @@ static void add_named(finding *finding, const char *typed) {
     char *place = exists ? system_real_path(located) : input_real_path(survey->arguments, path);
     if (place)
         list_push(&survey->places, place);
-    const char *boundary = finding->walk.boundary;
     if (exists && status.kind == SYSTEM_FOLDER) {
         if (!file_set_has(&finding->walk.seen, file_id_of(&status)))
             add_contents(finding, typed, located, false);
-    } else if (exists && place && named_as_pack(typed) &&
-               (!boundary || real_path_within(place, boundary))) {
+    } else if (exists && walk_enters_pack(&finding->walk, typed, place)) {
         if (file_set_add(&finding->walk.seen, file_id_of(&status)))
             add_contents(finding, typed, located, true);
     } else {

@@ -156,9 +156,15 @@ static bool take_pack_entry(void *user, const char *entry) {
     const pack_walk *pack = user;
     found_kind kind;
     const char *cause;
-    if (entry[0] != '.' && !strstr(entry, "/.") && classify(entry, &kind, &cause))
+    bool known = classify(entry, &kind, &cause) || pack->walk->every_file;
+    if (known && entry[0] != '.' && !strstr(entry, "/."))
         pack->walk->found(pack->walk->user, text_format("%s[%s]", pack->shown, entry), kind, cause);
     return true;
+}
+
+bool walk_enters_pack(const folder_walk *walk, const char *typed, const char *real) {
+    return real && named_as_pack(typed) &&
+           (!walk->boundary || real_path_within(real, walk->boundary));
 }
 
 void walk_pack(folder_walk *walk, const char *located, const char *shown) {

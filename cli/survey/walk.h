@@ -49,5 +49,9 @@ typedef struct folder_walk {
 // Goes by extension, and passes over names that start with a dot.
 void walk_folder(folder_walk *walk, const char *folder);
 
-// Likewise for the zip or QPK pack at `located`. Its entries are found as `shown[entry]`.
+// Whether a file that the user named, with this real path or NULL, is a pack within the boundary.
+// One outside is taken for a file, and so is refused as any other is.
+bool walk_enters_pack(const folder_walk *walk, const char *typed, const char *real);
+
+// As walk_folder, for the zip or QPK pack at `located`. Its entries are found as `shown[entry]`.
 void walk_pack(folder_walk *walk, const char *located, const char *shown);

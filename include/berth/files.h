@@ -62,4 +62,10 @@ BERTH_API void berth_files_unmount(berth_files *files, berth_mount_id mount);
 BERTH_API void berth_files_list(berth_files *files, berth_mount_id mount,
                                 bool (*visit)(void *user, const char *path), void *user);
 
+// Gives a whole file to `take`, a piece at a time, and so not at all if it is empty. A zip entry's
+// checksum is known to be right only at the end. BERTH_ERROR_CANCELLED if `take` returns false.
+BERTH_API bool berth_files_read(berth_files *files, const char *path,
+                                bool (*take)(void *user, const void *bytes, size_t size),
+                                void *user, berth_error *error);
+
 #endif

@@ -169,15 +169,23 @@ static bool queue_pictures(writer *self) {
 
 // ---- Editions
 
-// Without the source's folder, so that the result is the same wherever that was. NULL if memory
-// ran out.
+// Without the source's folder or pack, so that the result is the same wherever that was. NULL if
+// memory ran out.
 static const char *portable(writer *self, const char *text) {
     const char *name = source_name(self->cooking->entry.source);
-    size_t length = path_folder_length(name);
+    const char *bracket = path_entry_bracket(name);
+    size_t length = MAX(path_folder_length(name), bracket ? (size_t)(bracket + 1 - name) : 0);
+    bool in_entry = false;
     char *copy = arena_text(&self->model.arena, text, strlen(text)), *out = copy;
     for (const char *in = text; copy && *in;) {
-        if (length && (in == text || in[-1] == ' ') && strncmp(in, name, length) == 0)
+        if (length && (in == text || in[-1] == ' ') && strncmp(in, name, length) == 0) {
             in += length;
+            in_entry = bracket;
+        }
+        if (in_entry && *in == ']' && (!in[1] || strchr(" :#", in[1]))) {
+            in++;
+            in_entry = false;
+        }
         if (*in)
             *out++ = *in++;
     }
@@ -352,9 +360,11 @@ static bool add_inputs(writer *self, map *seen, const asset *asset, fingerprint 
 
 static bool print_of_model(writer *self, fingerprint *print) {
     const cooking *cooking = self->cooking;
-    const char *name = source_name(cooking->entry.source);
+    const char *name = portable(self, source_name(cooking->entry.source));
+    if (!name)
+        return fail_memory(&self->error);
     *print = revision_fingerprint();
-    fingerprint_add_text(print, name + path_folder_length(name));
+    fingerprint_add_text(print, name);
     for (size_t t = 0; t < cooking->textures.count; t++) {
         fingerprint own = print_of_texture(cooking, t);
         fingerprint_add(print, &own, sizeof own);

@@ -1,5 +1,5 @@
 berth_sources(base64.c checksum_avx2.c digest.c files.c fingerprint.c folder.c hosted.c mount_table.c pack.c path.c
-              qpk.c resolve.c sealed.c shelf.c source.c spelling.c spool.c volume.c)
+              qpk.c resolve.c sealed.c shelf.c source.c spelling.c spool.c volume.c whole_file.c)
 
 if(BERTH_COOKED)
   # Its header holds all that is used, so nothing is linked.

@@ -64,16 +64,27 @@ const char *path_below(const char *folder, const char *path) {
     return path[length] == '/' ? path + length + 1 : NULL;
 }
 
+static bool follows_extension(const char *path, const char *at) {
+    const char *extension = at;
+    while (extension > path && !strchr("./ []", extension[-1]))
+        extension--;
+    return extension < at && extension > path && extension[-1] == '.';
+}
+
 const char *path_entry_bracket(const char *path) {
     const char *at = path + strlen(path);
     if (at == path || at[-1] != ']')
         return NULL;
-    for (size_t depth = 0; --at > path;) {
-        depth += *at == ']';
-        if (*at == '[' && --depth == 0)
-            return at;
+    const char *paired = NULL, *after_file = NULL;
+    ptrdiff_t depth = 0;
+    while (--at > path) {
+        depth += (*at == ']') - (*at == '[');
+        if (!paired && !depth)
+            paired = at;
+        if (*at == '[' && follows_extension(path, at))
+            after_file = at;
     }
-    return NULL;
+    return depth && after_file ? after_file : paired;
 }
 
 bool path_turn_backslashes(char *path) {

@@ -26,7 +26,8 @@ bool path_leaves_root(const char *path);
 // What follows `folder` in `path`, both normalised: "" if they are equal, NULL if it is not there.
 const char *path_below(const char *folder, const char *path);
 
-// The `[` of `pack[entry]`; NULL for any other path.
+// The `[` of `pack[entry]`; NULL for any other path. Names may hold stray brackets, so where they
+// do not pair up, it is the first that follows an extension.
 const char *path_entry_bracket(const char *path);
 
 // These two work in place, and are true if they changed anything.

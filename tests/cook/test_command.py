@@ -94,6 +94,33 @@ class CookTest(ToolTest):
                 lengths = struct.unpack_from("<HH", data, entry.header_offset + 26)
                 self.assertEqual((entry.header_offset + 30 + sum(lengths)) % 16, 0)
 
+    def test_a_zip_of_the_sources_gives_what_their_folder_does(self):
+        self.write("art/é [old]/a[1].png", png(8, 8))
+        self.write("art/é [old]/b].txt", "b" * 100000)
+        self.write("art/c[.txt", "c")
+        self.write("art/loud.gltf", gltf(images=["TEX\\Wall.PNG"]))
+        shutil.make_archive(self.folder / "art", "zip", self.folder / "art")
+        for number, words in enumerate(([], ["--exclude=levels", "--exclude=*.obj"], ["--root=."])):
+            self.cook(*words, output=f"folder{number}")
+            self.berth("cook", "art.zip", "-o", f"zip{number}", *words)
+            zipped, loose = (tree(self.folder / f"{kind}{number}") for kind in ("zip", "folder"))
+            self.assertEqual({name for name, _ in zipped.items() ^ loose.items()}, set())
+        again = self.berth_json("cook", "art.zip", "-o", "zip0")[-1]
+        self.assertEqual((again["cooked"], again["copied"]), (0, 0))
+
+    def test_a_bad_zip_of_sources_is_named(self):
+        for name, entry in ("climbs.zip", "../a.txt"), ("damaged.zip", "a.txt"):
+            with zipfile.ZipFile(self.folder / name, "w") as archive:
+                archive.writestr(entry, "first")
+                archive.writestr("b.txt", "second")
+            self.write(name, (self.folder / name).read_bytes().replace(b"first", b"worst"))
+        said = self.berth("cook", "climbs.zip", "damaged.zip", "-o", "out", status=3).stderr
+        self.assertRegex(said, r"climbs.zip: .*'\.\.'")
+        self.assertRegex(said, r"damaged.zip\[a.txt\]: .*checksum")
+        self.assertEqual(sorted(tree(self.folder / "out")), [".berth-pack", "b.txt"])
+        self.assertEqual(sorted(os.listdir(self.folder)),
+                         ["art", "climbs.zip", "damaged.zip", "out"])
+
     def test_only_what_changed_is_made_again(self):
         for output in "out", "out.zip":
             self.cook(output=output)
@@ -156,6 +183,7 @@ class CookTest(ToolTest):
                                             status=3).stderr)
 
     def test_it_never_writes_into_its_inputs_or_over_other_things(self):
+        self.cook(output="out.zip")
         self.write("mine/a.txt", "mine")
         with zipfile.ZipFile(self.folder / "mine.zip", "w") as archive:
             archive.writestr("a.txt", "mine")
@@ -165,7 +193,8 @@ class CookTest(ToolTest):
         before = tree(self.folder)
         for source, output in (("art", "art"), ("art", "art/new/out"), ("art", "link/o.zip"),
                                ("art/levels", "art"), ("art", "mine"), ("art", "mine.zip"),
-                               ("art", "mine/a.txt"), ("uses.gltf", "out"), ("out", "out")):
+                               ("art", "mine/a.txt"), ("uses.gltf", "out"), ("out", "out"),
+                               ("out.zip", "out.zip")):
             self.assertIn("will not", self.berth("cook", source, "-o", output, status=2).stderr)
         self.berth("cook", "art", "art/title.png", "-o", "twice", status=2)
         self.berth("cook", "art", "-o", "new", "--format", "bc7", status=2)

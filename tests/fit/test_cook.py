@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import struct
 import unittest
 
@@ -107,8 +108,15 @@ class Generated(CookTest):
             self.assert_promise_is_kept("set", ["--budget=20K", *words])
 
     def test_a_cooked_pack_can_be_fitted_again(self):
-        self.assert_promise_is_kept("set", ["--budget=300K"], output="first")
-        self.assert_promise_is_kept("first", ["--budget=9K"])
+        for first in "first", "first.zip":
+            self.assert_promise_is_kept("set", ["--budget=300K"], output=first)
+            self.assert_promise_is_kept(first, ["--budget=9K"])
+
+    def test_a_zip_of_the_set_is_fitted_as_its_folder_is(self):
+        shutil.make_archive(self.folder / "set", "zip", self.folder / "set")
+        words = ["--budget=400K"], "--protect=poster.png"
+        self.assertEqual(self.assert_promise_is_kept("set.zip", *words)["total_bytes"],
+                         self.assert_promise_is_kept("set", *words)["total_bytes"])
 
     def test_what_is_excluded_is_not_in_the_pack(self):
         words = ["--exclude=two.*", "--exclude=*.txt", "--exclude=a.png", "--exclude=shared.gltf"]
@@ -135,7 +143,7 @@ class Generated(CookTest):
         self.write("a.png", png(64, 64))
         self.assert_promise_is_kept("a.png", ["--budget", chain_bytes(32)], output="out.zip")
         for words in (["a.png", "--fit", "-o", "a.ktx2"], ["set", "--protect=a", "-o", "out"],
-                      ["set", "--each", "-o", "out"], ["out.zip", "--fit", "-o", "out"]):
+                      ["set", "--each", "-o", "out"]):
             self.berth("cook", *words, status=2)
 
 

@@ -117,6 +117,39 @@ static void a_zip_entry_that_cannot_be_read_fails_alone(void **state) {
     expect_refused(*state, cut, BERTH_ERROR_CORRUPT, "truncated");
 }
 
+// The blob is what is still to come.
+static bool take_expected(void *user, const void *bytes, size_t size) {
+    blob *rest = user;
+    if (size > rest->size || memcmp(bytes, rest->bytes, size) != 0)
+        return false;
+    *rest = (blob){rest->bytes + size, rest->size - size};
+    return true;
+}
+
+static void a_host_reads_an_entry_whole_or_is_told_why_not(void **state) {
+    blob noise = make_noise(200001), rest;
+    berth_error error;
+    for (int deflated = 0; deflated < 2; deflated++) {
+        blob zip = make_zip(FILES({"bad", noise.bytes, noise.size, deflated},
+                                  {"good", noise.bytes, noise.size, deflated}, {"empty", ""}));
+        zip.bytes[14] ^= 1;
+        ((uint8_t *)memmem(zip.bytes, zip.size, "PK\1\2", 4))[16] ^= 1;
+        must_mount(*state, owning(zip, NULL));
+        rest = noise;
+        require(berth_files_read(*state, "good", take_expected, &rest, NULL));
+        assert_int_equal(rest.size, 0);
+        require(berth_files_read(*state, "empty", take_expected, &rest, NULL));
+        require(!berth_files_read(*state, "good", take_expected, &rest, &error));
+        assert_error(&error, BERTH_ERROR_CANCELLED, "good: ");
+        rest = noise;
+        require(!berth_files_read(*state, "bad", take_expected, &rest, &error));
+        assert_error(&error, BERTH_ERROR_CORRUPT, "checksum");
+    }
+    require(!berth_files_read(*state, "none", take_expected, &rest, &error));
+    assert_error(&error, BERTH_ERROR_NOT_FOUND, "none: ");
+    free(noise.bytes);
+}
+
 static void a_zip_has_the_entries_that_its_directory_holds(void **state) {
     enum {
         COUNT = 65538,
@@ -509,6 +542,7 @@ int main(void) {
         FILES_TEST(bad_paths_refuse_the_pack),
         FILES_TEST(a_damaged_qpk_is_refused_with_the_cause),
         FILES_TEST(a_zip_entry_that_cannot_be_read_fails_alone),
+        FILES_TEST(a_host_reads_an_entry_whole_or_is_told_why_not),
         FILES_TEST(a_zip_has_the_entries_that_its_directory_holds),
         FILES_TEST(one_pack_never_stands_in_for_another),
         FILES_TEST(lone_files_in_memory_refer_to_each_other),
