@@ -3,8 +3,17 @@
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
+#include <assimp/version.h>
 
 #include <stdlib.h>
+
+unsigned aiGetVersionMajor(void) {
+    return 5;
+}
+
+unsigned aiGetVersionMinor(void) {
+    return 2;
+}
 
 const char *aiGetErrorString(void) {
     return "std::bad_alloc";
