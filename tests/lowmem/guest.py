@@ -69,7 +69,9 @@ class Guest:
             "timeout", "900", "qemu-system-x86_64", "-accel", "tcg", "-cpu", "max", "-smp", "1",
             "-m", str(memory_mib), "-nodefaults", "-nic", "none", "-display", "none",
             "-serial", "stdio", "-no-reboot", "-kernel", fetch_kernel(self.folder / "kernel"),
-            "-drive", f"file={disk},format=raw,if=none,id=d", "-device", "nvme,drive=d,serial=1",
+            # A flush can wait for a busy host until the guest gives up on its disk.
+            "-drive", f"file={disk},format=raw,if=none,id=d,cache=unsafe",
+            "-device", "nvme,drive=d,serial=1",
             "-append", "console=ttyS0 quiet panic=-1 root=/dev/nvme0n1 rw rootwait init=/init"]
         lines = []
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
