@@ -4,17 +4,11 @@
 
 #include <string.h>
 
-static uint64_t size_of_file(const char *real) {
-    system_file status;
-    return real && system_inspect(real, &status) ? status.size : 0;
-}
-
 void sharing_note(const sources *sources, const arguments *arguments, listed_file *model) {
     const berth_cooking *cooking = model->cooking;
-    model->bytes = size_of_file(model->real);
+    model->bytes = cooking->file_bytes;
     for (size_t i = 0; i < cooking->file_count; i++) {
         char *real = input_real_name(arguments, cooking->files[i]);
-        model->bytes += size_of_file(real);
         if (real)
             list_push(&model->needs, real);
     }

@@ -44,6 +44,7 @@ typedef struct berth_cooking {
     size_t mesh_count;
     const char *const *files; // the paths of the other files that it takes in
     size_t file_count;
+    uint64_t file_bytes; // as berth_profile.file_bytes, for the largest of its variants
     // Writing may add to these.
     const char *const *warnings;
     size_t warning_count;

@@ -201,6 +201,8 @@ static bool fill_view(cooking *self) {
     view->texture_count = self->textures.count;
     view->files = self->files.items;
     view->file_count = self->files.count;
+    for (size_t e = 0; e < self->editions.count; e++)
+        view->file_bytes = MAX(view->file_bytes, self->editions.items[e].asset->file_bytes);
     return true;
 }
 

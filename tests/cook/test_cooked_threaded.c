@@ -240,6 +240,15 @@ static void meshes_that_share_arrays_need_no_build(void **state) {
     free(bytes);
 }
 
+static void a_model_counts_the_bytes_of_all_its_files(void **state) {
+    (void)state;
+    const char *mtl = "newmtl a\n", *obj = "mtllib n.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    scratch_write("n.mtl", mtl, strlen(mtl));
+    berth_cooking *cooking = open_cooking(scratch_write("n.obj", obj, strlen(obj)), DESKTOP);
+    assert_int_equal(cooking->file_bytes, strlen(obj) + strlen(mtl));
+    berth_cook_close(cooking);
+}
+
 static bool stop_at_the_fifth(void *calls, uint64_t done, uint64_t total) {
     require(done < total);
     return ++*(atomic_int *)calls < 5;
@@ -269,6 +278,7 @@ int main(void) {
                                        MODEL_TEST(equal_data_is_stored_once),
                                        MODEL_TEST(floors_come_first_from_one_read),
                                        MODEL_TEST(meshes_that_share_arrays_need_no_build),
+                                       MODEL_TEST(a_model_counts_the_bytes_of_all_its_files),
                                        MODEL_TEST(the_host_can_stop_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
