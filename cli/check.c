@@ -371,7 +371,7 @@ static exit_status run(const arguments *arguments) {
         status = usage_error(arguments, "give --fit or --allow-streaming, not both");
     if (status == STATUS_DONE) {
         bool surveyed = survey_run(&check.report.survey, arguments, arguments->operands,
-                                   arguments->operand_count, &options.desc);
+                                   arguments->operand_count, &options.desc, WITHOUT_LOGS);
         status = surveyed ? check_survey(&check) : STATUS_USAGE;
     }
     baseline_free(&check.baseline);

@@ -180,8 +180,8 @@ static exit_status run(const arguments *arguments) {
         return STATUS_USAGE;
     survey survey;
     exit_status status = STATUS_USAGE;
-    if (survey_run(&survey, arguments, arguments->operands, arguments->operand_count,
-                   &options.desc)) {
+    if (survey_run(&survey, arguments, arguments->operands, arguments->operand_count, &options.desc,
+                   WITH_LOGS)) {
         if (option_given(arguments, &option_nodes))
             nodes_read(&survey);
         status = print_survey(&survey, options.device_name);

@@ -94,7 +94,7 @@ static exit_status carry_out(fitted_set *set) {
 exit_status cook_fit(const arguments *arguments, const asset_options *options) {
     fitted_set set = {{.options = options, .each = option_given(arguments, &option_each)}};
     if (!survey_run(&set.report.survey, arguments, arguments->operands, arguments->operand_count,
-                    &options->desc))
+                    &options->desc, WITHOUT_LOGS))
         return STATUS_USAGE;
     report_list_images(&set.report);
     report_fit(&set.report);

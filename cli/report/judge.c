@@ -203,19 +203,30 @@ static void recost(recosting *work, judgement *judgement, bool main) {
     }
 }
 
-static void judge(report *report, judgement *judgement) {
+// The set as it was surveyed, which serves every device for which no asset is read again.
+typedef struct listing {
+    bool made;
+    image_uses uses;
+    set_cost rest;
+} listing;
+
+static void judge(report *report, judgement *judgement, listing *as_surveyed) {
     size_t count = report->survey.assets.count;
     recosting work = {&report->survey, *report->survey.desc,
                       must_have(calloc(count + 1, sizeof *work.profiles))};
     recost(&work, judgement, judgement == report->main);
-    image_uses uses = {0};
-    set_cost rest = list_uses(report, work.profiles, &uses);
+    listing own = {0}, *listed = work.assets.count ? &own : as_surveyed;
+    if (!listed->made)
+        listed->rest = list_uses(report, work.profiles, &listed->uses);
+    listed->made = true;
     // Assets that each fit exact may be short of room together.
-    bool compressed = work.desc.compress == BERTH_COMPRESS_WHEN_SHORT && !report->each &&
-                      add_textures(rest, &uses, false, false).total > work.desc.gpu_budget;
-    judgement->cost = add_textures(rest, &uses, compressed, judgement == report->main);
-    list_refusals(report, judgement, &uses);
-    free(uses.items);
+    bool compressed =
+        work.desc.compress == BERTH_COMPRESS_WHEN_SHORT && !report->each &&
+        add_textures(listed->rest, &listed->uses, false, false).total > work.desc.gpu_budget;
+    judgement->cost =
+        add_textures(listed->rest, &listed->uses, compressed, judgement == report->main);
+    list_refusals(report, judgement, &listed->uses);
+    free(own.uses.items);
 
     uint64_t budget = judgement->device->gpu_budget;
     judgement->verdict = report->each ? FITS_WHOLE : verdict_of(judgement->cost, budget);
@@ -268,11 +279,13 @@ void report_judge(report *report) {
     report_list_images(report);
     judgement *main = &report->judgements.items[report->options->device_count - 1];
     report->main = main;
-    judge(report, main);
+    listing as_surveyed = {0};
+    judge(report, main, &as_surveyed);
     report_number_images(report);
     for (size_t i = 0; i < report->judgements.count; i++)
         if (&report->judgements.items[i] != main)
-            judge(report, &report->judgements.items[i]);
+            judge(report, &report->judgements.items[i], &as_surveyed);
+    free(as_surveyed.uses.items);
 
     for (size_t i = 0; i < report->survey.assets.count; i++)
         if (report->survey.assets.items[i].profile)

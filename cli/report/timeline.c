@@ -75,7 +75,8 @@ exit_status timeline_write_page(const timeline *timeline, const arguments *argum
     report report = {.options = options ? options : &defaults};
     const char *const *paths = show ? (const char *const *)show->list.typed : arguments->operands;
     size_t path_count = show ? show->list.count : arguments->operand_count;
-    if (!survey_run(&report.survey, arguments, paths, path_count, &report.options->desc))
+    if (!survey_run(&report.survey, arguments, paths, path_count, &report.options->desc,
+                    WITHOUT_LOGS))
         return STATUS_USAGE;
     report_judge(&report);
     report_advise(&report, false);

@@ -250,8 +250,9 @@ static void free_asset(surveyed *asset) {
 }
 
 bool survey_run(survey *survey, const arguments *arguments, const char *const *paths,
-                size_t path_count, const berth_profile_desc *desc) {
-    *survey = (struct survey){arguments, desc, inputs_open(arguments, (berth_log){keep_log_line})};
+                size_t path_count, const berth_profile_desc *desc, survey_logs logs) {
+    berth_log log = {logs == WITH_LOGS ? keep_log_line : NULL};
+    *survey = (struct survey){arguments, desc, inputs_open(arguments, log)};
     if (!survey->files)
         return false;
     find_all(survey, paths, path_count);

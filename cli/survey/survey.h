@@ -41,10 +41,16 @@ typedef struct survey {
     patterns excluded;
 } survey;
 
+// Wording an asset's `log` is a tenth of the work of profiling a small one.
+typedef enum survey_logs {
+    WITHOUT_LOGS,
+    WITH_LOGS
+} survey_logs;
+
 // False after reporting wrong usage, such as an output that is one of the files. `desc` must
 // outlive the survey.
 bool survey_run(survey *survey, const arguments *arguments, const char *const *paths,
-                size_t path_count, const berth_profile_desc *desc);
+                size_t path_count, const berth_profile_desc *desc, survey_logs logs);
 void survey_free(survey *survey);
 
 // Reports an asset's error or warnings. STATUS_UNREADABLE if it failed or is incomplete.

@@ -42,7 +42,8 @@ bool text_is_printable(const char *text) {
 
 void text_make_printable(char *text) {
     while (*text) {
-        size_t length = printable_length((const unsigned char *)text);
+        size_t length =
+            *text >= ' ' && *text <= '~' ? 1 : printable_length((const unsigned char *)text);
         if (length)
             text += length;
         else

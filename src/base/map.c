@@ -22,7 +22,7 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
     return hash ^ hash >> 32;
 }
 
-uint64_t hash_bytes(const void *bytes, size_t size) {
+static inline uint64_t hash_inline(const void *bytes, size_t size) {
     const uint8_t *at = bytes;
     uint64_t hash = mix(1, size), word;
     for (; size >= sizeof word; size -= sizeof word, at += sizeof word) {
@@ -34,19 +34,30 @@ uint64_t hash_bytes(const void *bytes, size_t size) {
     return mix(mix(hash, word), 0);
 }
 
-static uint32_t hash_key(const void *key, size_t size) {
-    return (uint32_t)hash_bytes(key, size) | 1U << 31;
+uint64_t hash_bytes(const void *bytes, size_t size) {
+    return hash_inline(bytes, size);
+}
+
+// The commonest key is a pair of pointers, and with a constant size these two need no loop or call.
+static inline uint32_t hash_key(const void *key, size_t size) {
+    uint64_t hash = size == INLINE_KEY ? hash_inline(key, INLINE_KEY) : hash_bytes(key, size);
+    return (uint32_t)hash | 1U << 31;
+}
+
+static inline bool has_key(const struct map_entry *entry, const void *key, size_t size) {
+    if (size == INLINE_KEY)
+        return memcmp(entry->key.bytes, key, INLINE_KEY) == 0;
+    return memcmp(size > INLINE_KEY ? entry->key.block : entry->key.bytes, key, size) == 0;
 }
 
 // The key's entry, or the free one where it would go.
-static struct map_entry *probe(const map *map, uint32_t hash, const void *key, size_t size) {
+static inline struct map_entry *probe(const map *map, uint32_t hash, const void *key, size_t size) {
     size_t mask = map->capacity - 1;
     for (size_t at = hash & mask;; at = (at + 1) & mask) {
         struct map_entry *entry = &map->entries[at];
         if (!entry->hash)
             return entry;
-        if (entry->hash == hash && entry->size == size &&
-            memcmp(size > INLINE_KEY ? entry->key.block : entry->key.bytes, key, size) == 0)
+        if (entry->hash == hash && entry->size == size && has_key(entry, key, size))
             return entry;
     }
 }

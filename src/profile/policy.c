@@ -4,6 +4,7 @@
 #include "profile/profile.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 static berth_policy_rules resolve_rules(const berth_policy_rules *rules) {
     return (berth_policy_rules){.monolithic_meshes = OR_DEFAULT(rules->monolithic_meshes, 2),
@@ -37,12 +38,14 @@ enum {
 PRINTF_LIKE(4)
 static void decide(berth_policy *policy, int axis, bool stream, const char *reason, ...) {
     *(axis == GEOMETRY ? &policy->stream_geometry : &policy->stream_textures) = stream;
-    int length = snprintf(policy->reasons[axis], sizeof policy->reasons[axis],
-                          "%s %s: ", axis == GEOMETRY ? "geometry" : "texture",
-                          stream ? "streaming" : "eager");
+    static const char *const verdicts[][2] = {
+        [GEOMETRY] = {"geometry eager: ", "geometry streaming: "},
+        [TEXTURES] = {"texture eager: ", "texture streaming: "}};
+    size_t length = strlen(verdicts[axis][stream]);
+    memcpy(policy->reasons[axis], verdicts[axis][stream], length);
     va_list arguments;
     va_start(arguments, reason);
-    vsnprintf(policy->reasons[axis] + length, sizeof policy->reasons[axis] - (size_t)length, reason,
+    vsnprintf(policy->reasons[axis] + length, sizeof policy->reasons[axis] - length, reason,
               arguments);
     va_end(arguments);
 }

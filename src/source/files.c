@@ -231,24 +231,27 @@ static bool next_mount(berth_files *files, const char *path, mount_cursor *curso
 
 source *mounts_find(berth_files *files, const char *path, berth_error *error) {
     path_text normal;
-    if (!path_format(&normal, error, "%s", path))
+    if (!path_copy(&normal, error, path))
         return NULL;
     path_normalise(normal.text);
-    if (path_leaves_root(normal.text))
-        error_set(error, BERTH_ERROR_DENIED, "it lies outside everything that is mounted");
-    else
-        error_set(error, BERTH_ERROR_NOT_FOUND, "no such file in anything that is mounted");
-
     mount next;
     const char *rest;
-    for (mount_cursor cursor = {0}; next_mount(files, normal.text, &cursor, &next, &rest);) {
+    bool tried = false;
+    for (mount_cursor cursor = {0}; next_mount(files, normal.text, &cursor, &next, &rest);
+         tried = true) {
         source *found =
             next.file && !*rest ? source_retain(next.file) : volume_find(next.volume, rest, error);
         free_mount(&files->host, &next);
         if (found || error->code != BERTH_ERROR_NOT_FOUND)
             return found;
     }
-    return files->os ? volume_find(files->os, path, error) : NULL;
+    if (files->os)
+        return volume_find(files->os, path, error);
+    if (!tried && path_leaves_root(normal.text))
+        error_set(error, BERTH_ERROR_DENIED, "it lies outside everything that is mounted");
+    else if (!tried)
+        error_set(error, BERTH_ERROR_NOT_FOUND, "no such file in anything that is mounted");
+    return NULL;
 }
 
 // Takes no harm from a lack of memory: the directory is then read again.
@@ -286,7 +289,7 @@ volume *mounts_open_pack(berth_files *files, source *file, berth_error *error) {
 // The named file is the user's own choice, so it may be a link to anywhere.
 static bool mount_folder_of(berth_files *files, const char *path, berth_error *error) {
     path_text file, folder;
-    if (!path_format(&file, error, "%s", path))
+    if (!path_copy(&file, error, path))
         return false;
     os_file_info info;
     const char *bracket = path_entry_bracket(path);

@@ -62,7 +62,7 @@ static void close_file(source *source, void *state) {
 static bool locate(const folder *folder, const char *path, path_text *located, os_file_info *info,
                    berth_error *error) {
     if (!folder->root)
-        return path_format(located, error, "%s", *path ? path : ".") &&
+        return path_copy(located, error, *path ? path : ".") &&
                os_path_inspect(located->text, info, error);
     const char *separator = !*path || folder->root[strlen(folder->root) - 1] == '/' ? "" : "/";
     if (!path_format(located, error, "%s%s%s", folder->root, separator, path))

@@ -5,13 +5,24 @@
 #include <stdio.h>
 #include <string.h>
 
+static bool fail_too_long(berth_error *error) {
+    return fail(error, BERTH_ERROR_LIMIT, "the path is longer than %d bytes", OS_PATH_ROOM - 1);
+}
+
 bool path_format(path_text *path, berth_error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     int length = vsnprintf(path->text, sizeof path->text, format, arguments);
     va_end(arguments);
-    return (length >= 0 && (size_t)length < sizeof path->text) ||
-           fail(error, BERTH_ERROR_LIMIT, "the path is longer than %d bytes", OS_PATH_ROOM - 1);
+    return (length >= 0 && (size_t)length < sizeof path->text) || fail_too_long(error);
+}
+
+bool path_copy(path_text *path, berth_error *error, const char *text) {
+    size_t length = strlen(text);
+    if (length >= sizeof path->text)
+        return fail_too_long(error);
+    memcpy(path->text, text, length + 1);
+    return true;
 }
 
 void path_normalise(char *path) {

@@ -8,8 +8,9 @@ typedef struct path_text {
     char text[OS_PATH_ROOM];
 } path_text;
 
-// No argument may lie in `path`. Fails if the result is too long.
+// No argument may lie in `path`. Each fails if the result is too long.
 bool path_format(path_text *path, berth_error *error, const char *format, ...) PRINTF_LIKE(3);
+bool path_copy(path_text *path, berth_error *error, const char *text);
 
 // Drops `.`, repeated and trailing slashes, and each `..` with the name before it, in place.
 void path_normalise(char *path);

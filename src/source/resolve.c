@@ -154,7 +154,7 @@ static source *find_here(search *search, const char *path) {
 // A name with brackets in it is tried as it stands before it is taken for an entry of a pack.
 static source *find_through_packs(search *search, const char *whole_path) {
     path_text path;
-    if (!path_format(&path, &search->error, "%s", whole_path))
+    if (!path_copy(&path, &search->error, whole_path))
         return NULL;
     volume *pack = NULL;
     source *found;
@@ -204,7 +204,7 @@ source *files_resolve(berth_files *files, source *from, const char *reference, b
         error_name(error, reference);
     } else if (*from->path) {
         found = carry_out(&search, reference, error);
-    } else if (path_format(&mounted_as, error, "%s", from->volume->prefix)) {
+    } else if (path_copy(&mounted_as, error, from->volume->prefix)) {
         // A file that is a mount by itself has the other mounts for neighbours.
         path_normalise(mounted_as.text);
         search.volume = NULL;

@@ -47,7 +47,7 @@ void volume_release(volume *volume) {
 
 source *volume_find(volume *volume, const char *path, berth_error *error) {
     path_text normal, name;
-    if (!path_format(&normal, error, "%s", path))
+    if (!path_copy(&normal, error, path))
         return NULL;
     path_normalise(normal.text);
     if (!volume->unconfined && path_leaves_root(normal.text)) {

@@ -9,6 +9,7 @@
 enum {
     GLB_HEADER_BYTES = 12,
     CHUNK_HEADER_BYTES = 8,
+    HEAD_BYTES = GLB_HEADER_BYTES + CHUNK_HEADER_BYTES, // before the JSON
     MOST_PADDING = 3
 };
 
@@ -49,10 +50,10 @@ static bool find_bin(reader *reader, uint64_t size, container *parts, berth_erro
 
 // Writers leave headers or padding out of the total length, or padding out of the file. So the
 // chunks' own lengths count.
-static bool read_glb(asset *asset, reader *reader, container *parts, berth_error *error) {
-    uint8_t header[GLB_HEADER_BYTES + CHUNK_HEADER_BYTES];
-    if (!reader_read(reader, 0, header, sizeof header, error))
-        return false;
+static bool read_glb(asset *asset, reader *reader, const uint8_t header[HEAD_BYTES],
+                     container *parts, berth_error *error) {
+    if (source_size(asset->source) < HEAD_BYTES)
+        return fail(error, BERTH_ERROR_CORRUPT, "truncated");
     if (load_le32(header + 4) != 2)
         return fail(error, BERTH_ERROR_UNSUPPORTED, "GLB version %u is not read, only version 2",
                     load_le32(header + 4));
@@ -60,7 +61,7 @@ static bool read_glb(asset *asset, reader *reader, container *parts, berth_error
     if (length > size + MOST_PADDING)
         return fail(error, BERTH_ERROR_CORRUPT, "truncated: %" PRIu64 " bytes of %" PRIu64, size,
                     length);
-    *parts = (container){.json_offset = sizeof header, .json_size = load_le32(header + 12)};
+    *parts = (container){.json_offset = HEAD_BYTES, .json_size = load_le32(header + 12)};
     if (memcmp(header + 16, "JSON", 4) != 0 ||
         !range_within(parts->json_offset, parts->json_size, size))
         return fail(error, BERTH_ERROR_CORRUPT, "the GLB does not start with a whole JSON chunk");
@@ -83,13 +84,13 @@ static bool warn_of_slips(asset *asset, const json_slips *slips) {
 static bool parse(gltf *document, reader *reader, container *parts, berth_error *error) {
     asset *asset = document->asset;
     uint64_t size = source_size(asset->source);
-    char magic[4] = "";
-    if (!reader_read(reader, 0, magic, (size_t)MIN(size, sizeof magic), error))
+    uint8_t head[HEAD_BYTES] = {0};
+    if (!reader_read(reader, 0, head, (size_t)MIN(size, sizeof head), error))
         return false;
-    bool binary = !memcmp(magic, "glTF", sizeof magic);
+    bool binary = !memcmp(head, "glTF", 4);
     asset->format = binary ? "glb" : "gltf";
     *parts = (container){.json_size = size};
-    if (binary && !read_glb(asset, reader, parts, error))
+    if (binary && !read_glb(asset, reader, head, parts, error))
         return false;
     document->json_bytes = parts->json_size;
     json_slips slips = {0};

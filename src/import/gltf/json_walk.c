@@ -260,12 +260,23 @@ static int on_string(void *context, const uint8_t *text, size_t length) {
     return 1;
 }
 
+// Keys are so short that calling memcmp would take longer than comparing them.
+static inline bool same_text(const char *a, const uint8_t *b, size_t length) {
+    size_t at = 0;
+    for (; at + 4 <= length; at += 4)
+        if (memcmp(a + at, b + at, 4) != 0)
+            return false;
+    for (; at < length; at++)
+        if (a[at] != (char)b[at])
+            return false;
+    return true;
+}
+
 static inline bool matches(const json_field *field, const uint8_t *key, size_t length) {
     if (field->key[0] != '*')
-        return field->length == length && field->key[0] == (char)key[0] &&
-               !memcmp(field->key, key, length);
+        return field->length == length && same_text(field->key, key, length);
     size_t ending = field->length - 1U;
-    return length >= ending && !memcmp(field->key + 1, key + length - ending, ending);
+    return length >= ending && same_text(field->key + 1, key + length - ending, ending);
 }
 
 static int on_key(void *context, const uint8_t *key, size_t length) {
