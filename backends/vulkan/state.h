@@ -46,7 +46,8 @@
     F(WaitForFences)
 
 enum {
-    VULKAN_BATCHES = 8,
+    VULKAN_STAGING_SHARES = 4, // a batch ends once it has one
+    VULKAN_BATCHES = 8 + VULKAN_STAGING_SHARES,
     VULKAN_MAX_FAMILIES = 16,
     VULKAN_POOLS = 2 * VK_MAX_MEMORY_TYPES, // of buffers and of images, where they are kept apart
     // Up to this bufferImageGranularity images are padded to it, so that buffers may lie beside

@@ -150,9 +150,17 @@ static VkResult fill(berth_vulkan *vk, berth_context *context, const berth_comma
     return result;
 }
 
+// Staging comes back a batch at a time. Were it all in one, the workers and the device would take
+// turns at waiting.
+static bool batch_is_full(const berth_vulkan *vk, uint64_t staged_bytes) {
+    return staged_bytes >= vk->desc.staging_bytes / VULKAN_STAGING_SHARES &&
+           vk->submitted + 1 - vk->completed < VULKAN_BATCHES;
+}
+
 // Commands wait while there is no room to remember their tickets.
 static void carry_out_commands(berth_vulkan *vk, berth_context *context) {
     vulkan_batch *batch = vulkan_batch_numbered(vk, vk->submitted + 1);
+    uint64_t staged_bytes = 0;
     vulkan_backlog_fill(vk, context);
     for (const vulkan_order *order; !vk->failure && (order = vulkan_backlog_first(vk)) &&
                                     adapter_reserve(&vk->desc.host, &batch->tickets,
@@ -171,6 +179,12 @@ static void carry_out_commands(berth_vulkan *vk, berth_context *context) {
             ((uint64_t *)batch->tickets.items)[batch->ticket_count++] = command->ticket;
         } else if (!vk->failure) {
             berth_acknowledge(context, command->ticket, false);
+        }
+        staged_bytes += command->kind == BERTH_COMMAND_UPLOAD ? command->region.size : 0;
+        if (batch_is_full(vk, staged_bytes)) {
+            vulkan_submit(vk);
+            batch = vulkan_batch_numbered(vk, vk->submitted + 1);
+            staged_bytes = 0;
         }
     }
 }
