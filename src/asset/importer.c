@@ -171,7 +171,8 @@ uint32_t asset_add_image(asset *asset, source *bytes, const char *name, berth_er
                          .file_bytes = source_size(bytes),
                          .path = asset_path_of(asset, bytes)};
     berth_error cause;
-    bool probed = image_probe_cancellable(bytes, &image.header, asset->options.cancel, &cause);
+    bool probed = image_probe_as(bytes, (probe_options){asset->options.cancel, !asset->lone_image},
+                                 &image.header, &cause);
     return push_image(asset, slot, image, probed ? NULL : &cause, error);
 }
 

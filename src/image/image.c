@@ -57,8 +57,8 @@ static bool check_size(const image_header *header, const berth_limits *limits, b
     return true;
 }
 
-static bool read_header(file_excerpt *file, const berth_host *host, image_header *header,
-                        berth_error *error) {
+static bool read_header(file_excerpt *file, const berth_host *host, bool file_colors,
+                        image_header *header, berth_error *error) {
     if (!file->file_bytes)
         return fail(error, BERTH_ERROR_CORRUPT, "the file is empty");
     size_t size = (size_t)MIN(file->file_bytes, IMAGE_SIGNATURE_BYTES);
@@ -82,7 +82,7 @@ static bool read_header(file_excerpt *file, const berth_host *host, image_header
     if (supplied)
         header->supplied.decoder = supplied;
     if (!codec->probe(file, header, error) ||
-        !color_measure_profile(host, file->reader, &header->color, error))
+        (!file_colors && !color_measure_profile(host, file->reader, &header->color, error)))
         return false;
     header->stored.width = header->width;
     header->stored.height = header->height;
@@ -91,15 +91,16 @@ static bool read_header(file_excerpt *file, const berth_host *host, image_header
 }
 
 bool image_probe(source *source, image_header *header, berth_error *error) {
-    return image_probe_cancellable(source, header, NULL, error);
+    return image_probe_as(source, (probe_options){0}, header, error);
 }
 
-bool image_probe_cancellable(source *source, image_header *header, const cancel_flag *cancel,
-                             berth_error *error) {
+bool image_probe_as(source *source, probe_options options, image_header *header,
+                    berth_error *error) {
     uint8_t bytes[PROBE_EXCERPT_BYTES];
-    file_excerpt file = {reader_open_cancellable(source, cancel, error), source_size(source), bytes,
-                         sizeof bytes};
-    bool read = file.reader && read_header(&file, source_host(source), header, error);
+    file_excerpt file = {reader_open_cancellable(source, options.cancel, error),
+                         source_size(source), bytes, sizeof bytes};
+    bool read =
+        file.reader && read_header(&file, source_host(source), options.file_colors, header, error);
     reader_close(file.reader);
     read = read && (!header->sealed || cooked_probe_sealed(source, header, error));
     if (!read)

@@ -56,9 +56,14 @@ bool image_recognise(const uint8_t *start, size_t size);
 // Errors name the source, here and in the producer's steps.
 bool image_probe(source *source, image_header *header, berth_error *error);
 
-// To reach an image in a deflated model, all that comes before it is inflated.
-bool image_probe_cancellable(source *source, image_header *header, const cancel_flag *cancel,
-                             berth_error *error);
+typedef struct probe_options {
+    // To reach an image in a deflated model, all that comes before it is inflated.
+    const cancel_flag *cancel;
+    bool file_colors; // it will not be converted, so its colour profile need not be looked into
+} probe_options;
+
+bool image_probe_as(source *source, probe_options options, image_header *header,
+                    berth_error *error);
 
 // A preview of stored levels has the picture's own header, and is to start so many levels later.
 #define PREVIEW_LEVELS 3

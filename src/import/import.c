@@ -12,6 +12,7 @@ static bool recognise_image(const uint8_t *start, size_t size, const char *name)
 }
 
 static bool index_image(asset *asset, berth_error *error) {
+    asset->lone_image = true;
     uint32_t added = asset_add_image(asset, asset->source, source_name(asset->source), error);
     if (added == ASSET_NONE)
         return false;
@@ -20,7 +21,6 @@ static bool index_image(asset *asset, berth_error *error) {
         return fail(error, image->problem->code, "%s", image->problem->message);
     image->path = image->name;
     asset->format = image->header.format;
-    asset->lone_image = true;
     return asset_add_texture(asset, (asset_texture){.image = added}, error) != ASSET_NONE;
 }
 

@@ -92,11 +92,11 @@ static berth_texture_use describe_use(profile_record *record, const asset *asset
     berth_error cause;
     if (!image_deliverable(header, &desc, &cause))
         use.refusal = record_text(record, cause.message);
-    berth_shape coarse = use.shape;
-    for (uint32_t levels = image_start_levels(header, &desc);
-         MAX(coarse.width, coarse.height) > COARSE_SIDE && ++desc.first_level < levels;)
-        coarse = shape_of(header, desc, compress && may_compress);
-    use.least_bytes = berth_shape_bytes(coarse);
+    uint32_t side = MAX(use.shape.width, use.shape.height),
+             levels = image_start_levels(header, &desc);
+    while (side >> desc.first_level > COARSE_SIDE && desc.first_level + 1 < levels)
+        desc.first_level++;
+    use.least_bytes = berth_shape_bytes(shape_of(header, desc, compress && may_compress));
     return use;
 }
 

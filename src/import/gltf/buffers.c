@@ -19,10 +19,9 @@ const char *gltf_uri_path(gltf *document, const json_uri *uri) {
     for (const char *in = start; path && in < end; in++) {
         if (strchr("\t\n\r", *in))
             continue;
-        char digits[3] = "";
+        char escaped = 0;
         if (*in == '%' && strspn(in + 1, "0123456789abcdefABCDEF") >= 2)
-            memcpy(digits, in + 1, 2);
-        char escaped = (char)strtol(digits, NULL, 16);
+            escaped = (char)strtol((const char[]){in[1], in[2], 0}, NULL, 16);
         *out++ = OR_DEFAULT(escaped, *in);
         in += escaped ? 2 : 0;
     }

@@ -63,9 +63,9 @@ static bool probe_dds(gltf *document, gltf_image *image, berth_error *error) {
     image_header header;
     source *bytes = open_image(document, image, "a DDS", &cause);
     berth_image_desc desc = {.target = options->target, .premultiply = options->premultiply};
-    image->suits_target = bytes &&
-                          image_probe_cancellable(bytes, &header, options->cancel, &cause) &&
-                          image_deliverable(&header, &desc, &cause);
+    image->suits_target =
+        bytes && image_probe_as(bytes, (probe_options){options->cancel, true}, &header, &cause) &&
+        image_deliverable(&header, &desc, &cause);
     source_release(bytes);
     return cause.code != BERTH_ERROR_MEMORY || fail_memory(error);
 }
