@@ -2,6 +2,10 @@
 
 #include "base/arith.h"
 
+static uint32_t stale_ms_of(const berth_memory_rules *given) {
+    return OR_DEFAULT(given->stale_ms, 3000);
+}
+
 berth_memory_rules memory_rules_resolve(const berth_memory_rules *rules) {
     berth_memory_rules given = rules ? *rules : (berth_memory_rules){0};
     return (berth_memory_rules){
@@ -17,7 +21,7 @@ berth_memory_rules memory_rules_resolve(const berth_memory_rules *rules) {
         .rise_samples = OR_DEFAULT(given.rise_samples, 3),
         .rise_step = OR_DEFAULT(given.rise_step, 32 * BERTH_MIB),
         .interval_ms = OR_DEFAULT(given.interval_ms, 1000),
-        .stale_ms = OR_DEFAULT(given.stale_ms, 3000),
+        .stale_ms = stale_ms_of(&given),
         .stall_percent = OR_DEFAULT(given.stall_percent, 10),
     };
 }
@@ -76,7 +80,7 @@ berth_allowance berth_memory_formula(const berth_memory_rules *rules,
 }
 
 static bool is_fresh(const berth_memory_policy *policy, uint64_t now_ns) {
-    uint64_t stale_ns = memory_rules_resolve(&policy->rules).stale_ms * UINT64_C(1000000);
+    uint64_t stale_ns = stale_ms_of(&policy->rules) * UINT64_C(1000000);
     return sat_sub(now_ns, policy->sampled_ns) < stale_ns;
 }
 

@@ -170,6 +170,10 @@ static const resource *trusted_texture(const picture *picture) {
     return trusted ? drawn_texture(picture) : NULL;
 }
 
+static berth_shape held_shape(const picture *picture, const resource *texture) {
+    return commands_slot(&picture->owner->engine->commands, texture->slot)->desc.shape;
+}
+
 berth_picture_status picture_status(const picture *picture) {
     const finding *finding = &picture->finding;
     berth_picture_status status = {picture_state(picture)};
@@ -185,7 +189,7 @@ berth_picture_status picture_status(const picture *picture) {
     const resource *texture = picture->claim.resource;
     if (status.state == BERTH_PICTURE_READY) {
         status.slot = texture->slot;
-        status.shape = texture_shape(texture, texture->rung);
+        status.shape = held_shape(picture, texture);
         return status;
     }
     texture = trusted_texture(picture);
@@ -193,7 +197,7 @@ berth_picture_status picture_status(const picture *picture) {
         texture = trusted_texture(picture->preview);
     if (texture) {
         status.preview = texture->slot;
-        status.preview_shape = texture_shape(texture, texture->rung);
+        status.preview_shape = held_shape(picture, texture);
     }
     return status;
 }

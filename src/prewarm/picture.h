@@ -103,6 +103,7 @@ struct picture {
     bool is_preview;
     picture *preview, *subject;
     list_node siblings; // a ring without a head
+    picture **recent;   // its last place among the recent, which another may have taken since
 
     // picture.c's
     supply supply;
@@ -123,9 +124,21 @@ picture *picture_find(prewarmer *prewarmer, const berth_picture *request, bool c
 picture *picture_find_preview(picture *subject);
 void picture_free(picture *picture);
 
+// A host has a picture at two or three sizes. However many there are, a search stays short.
+enum {
+    MOST_SIBLINGS_SEEN = 8
+};
+
 // The first of a few siblings, newest first, that passes the test; or NULL.
-picture *picture_sibling(const picture *of,
-                         bool (*test)(const picture *sibling, const picture *of));
+static inline picture *picture_sibling(const picture *of,
+                                       bool (*test)(const picture *sibling, const picture *of)) {
+    const list_node *node = of->siblings.previous;
+    for (int seen = 0; seen < MOST_SIBLINGS_SEEN && node != &of->siblings;
+         seen++, node = node->previous)
+        if (test(CONTAINER_OF(node, picture, siblings), of))
+            return CONTAINER_OF(node, picture, siblings);
+    return NULL;
+}
 
 // finding.c
 

@@ -47,10 +47,15 @@ typedef struct groups {
     bool outdated;
 } groups;
 
+enum {
+    RECENT_BITS = 9
+};
+
 struct prewarmer {
     engine *engine;
     berth_files *files;
     map by_key, rings;
+    picture *recent[1 << RECENT_BITS]; // by the address of the path that found them
     ARRAY(char) key;
     picture_list shown, window, scratch;
     bool hints_previews;

@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-// A host has a picture at two or three sizes. However many there are, a search stays short.
-enum {
-    MOST_SIBLINGS_SEEN = 8
-};
-
 // The path follows it, with its terminator. From `settings` on, siblings' keys are equal.
 typedef struct key_head {
     uint32_t display_width, display_height;
@@ -17,19 +12,18 @@ typedef struct key_head {
 
 #define SIZE_BYTES offsetof(key_head, settings)
 
+static inline key_head head_of(const berth_picture *request, bool is_preview) {
+    uint32_t flags = (uint32_t)request->premultiply | (uint32_t)request->compress << 1 |
+                     (uint32_t)request->file_colors << 2 | (uint32_t)request->in_gamma << 3 |
+                     (uint32_t)request->keep_depth << 4 | (uint32_t)request->keep_grey << 5 |
+                     (uint32_t)is_preview << 6;
+    return (key_head){request->display_width, request->display_height,
+                      (uint32_t)request->usage << 7 | flags, request->crop};
+}
+
 static size_t make_key(prewarmer *prewarmer, const berth_picture *request, bool is_preview) {
     const char *path = OR_DEFAULT(request->path, "");
-    const bool flags[] = {request->premultiply,
-                          request->compress,
-                          request->file_colors,
-                          request->in_gamma,
-                          request->keep_depth,
-                          request->keep_grey,
-                          is_preview};
-    key_head head = {request->display_width, request->display_height, request->usage,
-                     request->crop};
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        head.settings = head.settings << 1 | flags[i];
+    key_head head = head_of(request, is_preview);
     size_t size = sizeof head + strlen(path) + 1;
     if (!array_reserve(prewarmer->engine->host, &prewarmer->key, size))
         return 0;
@@ -71,16 +65,6 @@ static void leave_siblings(picture *picture) {
         enter_ring(next);
 }
 
-picture *picture_sibling(const picture *of,
-                         bool (*test)(const picture *sibling, const picture *of)) {
-    const list_node *node = of->siblings.previous;
-    for (int seen = 0; seen < MOST_SIBLINGS_SEEN && node != &of->siblings;
-         seen++, node = node->previous)
-        if (test(CONTAINER_OF(node, picture, siblings), of))
-            return CONTAINER_OF(node, picture, siblings);
-    return NULL;
-}
-
 static picture *find(prewarmer *prewarmer, const berth_picture *request, bool is_preview,
                      bool create) {
     const berth_host *host = prewarmer->engine->host;
@@ -110,8 +94,31 @@ static picture *find(prewarmer *prewarmer, const berth_picture *request, bool is
     return picture;
 }
 
+static bool answers(const picture *picture, const berth_picture *request) {
+    key_head head = head_of(request, false);
+    return memcmp(&head, picture->key, sizeof head) == 0 &&
+           strcmp(picture->key + sizeof head, OR_DEFAULT(request->path, "")) == 0;
+}
+
+static void leave_recent(picture *picture) {
+    if (picture->recent && *picture->recent == picture)
+        *picture->recent = NULL;
+}
+
+// A host mostly names a picture by the same string in every frame. Its address is then a good
+// guess, and checking a guess is several times as fast as making a key and hashing it.
 picture *picture_find(prewarmer *prewarmer, const berth_picture *request, bool create) {
-    return find(prewarmer, request, false, create);
+    uint32_t token = (uint32_t)(uintptr_t)request->path + request->display_width;
+    picture **recent = &prewarmer->recent[token * 0x9e3779b9U >> (32 - RECENT_BITS)];
+    if (*recent && answers(*recent, request))
+        return *recent;
+    picture *found = find(prewarmer, request, false, create);
+    if (found) {
+        leave_recent(found);
+        found->recent = recent;
+        *recent = found;
+    }
+    return found;
 }
 
 picture *picture_find_preview(picture *subject) {
@@ -131,6 +138,7 @@ void picture_free(picture *picture) {
     if (picture->subject)
         picture->subject->preview = NULL;
     leave_siblings(picture);
+    leave_recent(picture);
     list_remove(&picture->reckoning.node);
     map_remove(owner->engine->host, &owner->by_key, picture->key, picture->key_size);
     mem_free(owner->engine->host, picture);

@@ -83,6 +83,9 @@ static void set_lens(camera *camera, const berth_view *view) {
 }
 
 void views_set(views *views, const berth_view *given, size_t count) {
+    if (count == views->count &&
+        (!count || memcmp((const char *)given, (char *)views->given, count * sizeof *given) == 0))
+        return;
     camera cameras[BERTH_MAX_VIEWS];
     uint32_t kept = 0;
     // Zeroed whole, padding too, so that cameras can be compared as bytes.
@@ -90,6 +93,7 @@ void views_set(views *views, const berth_view *given, size_t count) {
     for (size_t i = 0; i < count && kept < BERTH_MAX_VIEWS; i++) {
         if (!isfinite(length_of(given[i].position)))
             continue;
+        views->given[kept] = given[i];
         memcpy(cameras[kept].position, given[i].position, sizeof given[i].position);
         set_axes(&cameras[kept], &given[i]);
         set_lens(&cameras[kept++], &given[i]);

@@ -22,7 +22,8 @@ typedef struct camera {
 typedef struct views {
     camera cameras[BERTH_MAX_VIEWS];
     uint32_t count;
-    bool changed; // since the last views_advance
+    bool changed;                      // since the last views_advance
+    berth_view given[BERTH_MAX_VIEWS]; // what the cameras were made from
 
     float last_position[3];
     float last_step;
