@@ -12,12 +12,10 @@ static const float REACH_OF_LOAD_RADIUS = 1.1F, LOAD_RADIUS_OF_REACH = 0.98F;
 static const berth_error unrecorded = {BERTH_ERROR_MEMORY, "out of memory"};
 
 instance *instance_create(const berth_host *host, const char *path, const berth_scene_desc *desc) {
-    instance *made = mem_alloc(host, sizeof *made);
-    scene_spec *spec = made ? spec_create(host, path, desc) : NULL;
-    if (!spec) {
-        mem_free(host, made);
+    scene_spec *spec = spec_create(host, path, desc, sizeof(instance));
+    if (!spec)
         return NULL;
-    }
+    instance *made = spec_block(spec);
     float priority = plain_priority(desc->priority);
     float load = MAX(desc->load_radius, 0), unload = MAX(desc->unload_radius, 0);
     *made = (instance){
@@ -34,7 +32,8 @@ instance *instance_create(const berth_host *host, const char *path, const berth_
         .copy_count = 1,
         .copy_capacity = 1,
         .only = TRANSFORM_IDENTITY,
-        .spec = spec,
+        .spec = spec_hold(spec),
+        .home = spec,
     };
     return made;
 }
@@ -67,7 +66,7 @@ void instance_destroy(const berth_host *host, instance *instance) {
     spec_release(host, instance->spec);
     if (instance->copies != &instance->only)
         mem_free(host, instance->copies);
-    mem_free(host, instance);
+    spec_release(host, instance->home);
 }
 
 void instance_adopt(instance *instance, gpu_asset *asset) {

@@ -31,6 +31,7 @@ typedef struct instance {
     edits *edits; // NULL until a node is first edited
 
     scene_spec *spec;
+    scene_spec *home;                         // its first, in whose block it lies
     struct instance *successor, *predecessor; // while one is reloaded by the other
     list_node reloading;                      // while it has a successor
     const berth_error *reload_error;

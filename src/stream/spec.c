@@ -12,15 +12,17 @@ static const char *copy_text(char **end, const char *text) {
     return copy;
 }
 
-scene_spec *spec_create(const berth_host *host, const char *path, const berth_scene_desc *desc) {
+scene_spec *spec_create(const berth_host *host, const char *path, const berth_scene_desc *desc,
+                        uint32_t lead_bytes) {
     const berth_variant *given = desc->variants;
     size_t count = desc->variant_count, size = sizeof(scene_spec) + text_size(path);
     for (size_t i = 0; i < count; i++)
         size += sizeof *given + text_size(given[i].prim) + text_size(given[i].set) +
                 text_size(given[i].name);
-    scene_spec *made = mem_alloc(host, size);
-    if (!made)
+    char *block = mem_alloc(host, (uint64_t)lead_bytes + size);
+    if (!block)
         return NULL;
+    scene_spec *made = (scene_spec *)(block + lead_bytes);
     berth_variant *variants = (berth_variant *)(made + 1);
     char *end = (char *)(variants + count);
     for (size_t i = 0; i < count; i++) {
@@ -28,7 +30,7 @@ scene_spec *spec_create(const berth_host *host, const char *path, const berth_sc
         variants[i].set = copy_text(&end, given[i].set);
         variants[i].name = copy_text(&end, given[i].name);
     }
-    *made = (scene_spec){copy_text(&end, path), *desc, 1};
+    *made = (scene_spec){copy_text(&end, path), *desc, 1, lead_bytes};
     made->desc.variants = variants;
     return made;
 }
