@@ -74,10 +74,7 @@ bool berth_target_takes(const berth_target *target, berth_format format) {
 }
 
 uint32_t berth_level_count(uint32_t width, uint32_t height) {
-    uint32_t levels = 1;
-    for (uint32_t side = MAX(width, height); side > 1; side /= 2)
-        levels++;
-    return levels;
+    return 32 - (uint32_t)__builtin_clz(width | height | 1);
 }
 
 static uint32_t side_at(uint32_t side, uint32_t level) {

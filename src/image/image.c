@@ -305,10 +305,17 @@ static bool fits_target(berth_shape shape, const berth_target *target) {
 
 // The largest level that the target takes, or else the smallest that there is.
 static uint32_t top_level(berth_shape full, const berth_target *target) {
+    if (fits_target(full, target))
+        return 0;
     uint32_t level = 0;
     while (level + 1 < full.levels && !fits_target(berth_shape_from_level(full, level), target))
         level++;
     return level;
+}
+
+static uint32_t first_level(berth_shape full, const berth_image_desc *desc) {
+    return (uint32_t)MIN((uint64_t)top_level(full, &desc->target) + desc->first_level,
+                         full.levels - 1);
 }
 
 uint32_t image_start_levels(const image_header *header, const berth_image_desc *desc) {
@@ -332,7 +339,6 @@ static mip_filter choose_filter(const image_header *header, berth_usage usage, b
 // A texture that is passed through has a chain too, for its levels and premultiplying.
 static chain_spec make_chain(const image_header *header, const berth_image_desc *desc) {
     berth_shape full = full_shape(header, desc);
-    uint64_t first = (uint64_t)top_level(full, &desc->target) + desc->first_level;
     bool has_alpha = usage_has_opacity(desc->usage) && !header->opaque;
 
     berth_crop crop = stored_crop(header, desc);
@@ -341,7 +347,7 @@ static chain_spec make_chain(const image_header *header, const berth_image_desc 
         .height = crop.height,
         .left = crop.x,
         .top = crop.y,
-        .first = (uint32_t)MIN(first, full.levels - 1),
+        .first = first_level(full, desc),
         .format = full.format,
         .style = {.filter = choose_filter(header, desc->usage, full.srgb),
                   .planes = !header->opaque ? 4
@@ -363,13 +369,14 @@ static chain_spec make_chain(const image_header *header, const berth_image_desc 
 }
 
 berth_shape image_shape(const image_header *header, const berth_image_desc *desc) {
-    chain_spec chain = make_chain(header, desc);
-    berth_shape shape = berth_shape_from_level(full_shape(header, desc), chain.first);
-    shape.levels = chain.last - chain.first + 1;
-    if (orientation_transposes(chain.orientation)) {
-        shape.width = chain_height(&chain, chain.first);
-        shape.height = chain_width(&chain, chain.first);
+    berth_shape full = full_shape(header, desc);
+    if (orientation_transposes(orientation_of(header, desc))) {
+        uint32_t width = full.width;
+        full.width = full.height;
+        full.height = width;
     }
+    berth_shape shape = berth_shape_from_level(full, first_level(full, desc));
+    shape.levels = desc->target.single_level ? 1 : shape.levels;
     return shape;
 }
 
