@@ -1,5 +1,5 @@
 // The longest update with very many scenes, copies, textures or pictures, in the frame thread's CPU
-// time. Each is the least of a few tries, since the machine's own pauses fall on some.
+// time. Each is the median of three tries, since the machine's own pauses fall on some.
 #include "made_inputs.h"
 #include "support/bench.h"
 
@@ -243,11 +243,12 @@ static double updates_to_first_load(void) {
 
 static void longest_update(const char *work, double (*try)(uint32_t), uint32_t setting,
                            double target_ms) {
-    double times[TRIES], least = INFINITY;
+    double times[TRIES];
     for (int i = 0; i < TRIES; i++)
-        least = fmin(least, times[i] = try(setting));
+        times[i] = try(setting);
+    double middle = fmax(fmin(times[0], times[1]), fmin(fmax(times[0], times[1]), times[2]));
     bench_note("%s: %.2f, %.2f and %.2f ms", work, times[0], times[1], times[2]);
-    bench_row(work, least, AT_MOST, target_ms, " ms");
+    bench_row(work, middle, AT_MOST, target_ms, " ms");
 }
 
 int main(void) {
