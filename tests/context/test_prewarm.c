@@ -57,6 +57,34 @@ static void assert_states(show *show, const char *expected) {
     assert_string_equal(states, expected);
 }
 
+static void a_picture_is_known_by_its_path_and_not_by_the_strings_address(void **state) {
+    (void)state;
+    show show = start((berth_desc){0}, 2, SIDE);
+    berth_context *context = show.rig->context;
+    char path[] = "0.png";
+    berth_picture request = {path};
+    require(berth_show_pictures(context, &request, 1));
+    rig_settle(show.rig);
+    assert_states(&show, "R.");
+    assert_int_equal(berth_picture_query(context, &request).state, BERTH_PICTURE_READY);
+    assert_int_equal(
+        berth_picture_query(context, &(berth_picture){path, .usage = BERTH_USAGE_DATA}).state,
+        BERTH_PICTURE_UNKNOWN);
+
+    path[0] = '1';
+    assert_int_equal(berth_picture_query(context, &request).state, BERTH_PICTURE_UNKNOWN);
+    require(berth_show_pictures(context, &request, 1));
+    rig_settle(show.rig);
+    assert_states(&show, ".R");
+
+    // It is freed, though two strings have found it.
+    display(&show, 0, 0);
+    rig_settle(show.rig);
+    assert_states(&show, "..");
+    assert_int_equal(berth_picture_query(context, &request).state, BERTH_PICTURE_UNKNOWN);
+    rig_destroy(show.rig);
+}
+
 static void prewarming_is_off_without_a_fresh_sample(void **state) {
     (void)state;
     show show = start((berth_desc){0}, 2, SIDE);
@@ -554,6 +582,7 @@ int main(void) {
         cmocka_unit_test(stale_hints_go_first_when_the_budget_is_nearly_full),
         cmocka_unit_test(demand_over_the_preparation_limit_comes_reduced),
         cmocka_unit_test(pictures_are_decoded_to_their_display_size),
+        cmocka_unit_test(a_picture_is_known_by_its_path_and_not_by_the_strings_address),
         cmocka_unit_test(a_bad_hint_fails_alone_and_once),
         cmocka_unit_test(choosing_a_warm_picture_touches_no_file),
         cmocka_unit_test(a_new_mount_replaces_what_is_warm_but_not_what_is_shown),

@@ -209,6 +209,7 @@ static VkResult BeginCommandBuffer(VkCommandBuffer commands, const VkCommandBuff
 
 static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info,
                             VkFence fence) {
+    strict.submits++;
     return strict.lost ? VK_ERROR_DEVICE_LOST
                        : UNLESS_REFUSED(REAL(QueueSubmit)(queue, count, info, fence));
 }

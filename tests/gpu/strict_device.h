@@ -19,7 +19,7 @@ typedef struct strict_device {
     uint32_t late_fences;       // the percentage of looks that find a fence not yet passed
     rng rng;                    // which ones
     bool lost;
-    uint32_t allocations;
+    uint32_t allocations, submits;
     uint64_t device_bytes;
 } strict_device;
 

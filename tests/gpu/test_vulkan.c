@@ -74,6 +74,35 @@ static void nothing_is_acknowledged_before_its_fence(void **state) {
     vulkan_rig_close(&vk);
 }
 
+// With `waiting` batches in flight. Returns how many more a sync that fills staging submits.
+static uint32_t submits_for_full_staging(uint32_t waiting) {
+    berth_vulkan_desc desc = strict_device_over(vulkan_host());
+    desc.staging_bytes = BERTH_MIB;
+    vulkan_rig vk = open_with(desc, 256 * BERTH_MIB);
+    strict.late_fences = 100;
+    for (uint32_t i = 0; i < waiting; i++) {
+        script_load(buffer_of(100));
+        sync_once(&vk);
+    }
+    assert_int_equal(strict.submits, waiting);
+    for (int i = 0; i < 30; i++)
+        script_load(buffer_of(32768));
+    sync_once(&vk);
+    uint32_t submits = strict.submits - waiting;
+    strict.late_fences = 0;
+    script_run(&vk.rig);
+    assert_int_equal(rig_check_contents(&vk.rig), waiting + 30);
+    vulkan_rig_close(&vk);
+    return submits;
+}
+
+static void staging_comes_back_in_quarters_as_far_as_there_are_batches(void **state) {
+    (void)state;
+    assert_int_equal(submits_for_full_staging(0), 4);
+    assert_int_equal(submits_for_full_staging(10), 2);
+    assert_int_equal(submits_for_full_staging(11), 1);
+}
+
 static bool count_create(void *user, void *resource) {
     return resource && ++*(int *)user;
 }
@@ -434,6 +463,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_shape_reads_back),
         cmocka_unit_test(nothing_is_acknowledged_before_its_fence),
+        cmocka_unit_test(staging_comes_back_in_quarters_as_far_as_there_are_batches),
         cmocka_unit_test(destroys_wait_for_the_hosts_frames),
         cmocka_unit_test(slack_stays_small_under_churn),
         cmocka_unit_test(moves_come_to_an_end),
