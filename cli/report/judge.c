@@ -138,20 +138,35 @@ static void list_refusals(const report *report, judgement *judgement, const imag
     list_sort(&judgement->refusals, compare_refusals);
 }
 
-// Most assets cost the same everywhere, and need not be read again for each device.
-static bool may_differ(const berth_profile *profile, const berth_target *a, const berth_target *b) {
-    if (a->index16_only != b->index16_only && profile->largest_mesh_bytes > UINT16_MAX)
-        return true;
+// What every device asks of a surveyed asset. In a large set, going to each profile for it again
+// would take longer than all the rest of judging.
+typedef struct gist {
+    set_cost cost;
+    uint32_t longest_side;
+    bool textured, stores_levels, has_large_mesh;
+} gist;
+
+static gist gist_of(const berth_profile *profile) {
+    gist gist = {cost_of_asset(profile), .textured = profile->texture_count > 0,
+                 .has_large_mesh = profile->largest_mesh_bytes > UINT16_MAX};
     for (size_t i = 0; i < profile->texture_count; i++) {
         const berth_profile_texture *texture = &profile->textures[i];
-        bool stored = strcmp(texture->format, "ktx2") == 0 || strcmp(texture->format, "dds") == 0;
-        berth_shape whole = {.width = texture->width, .height = texture->height};
-        bool limited = stored || !takes(a, whole) || !takes(b, whole);
-        if (a->single_level != b->single_level || (stored && a->families != b->families) ||
-            (limited && a->max_texture_side != b->max_texture_side))
-            return true;
+        gist.stores_levels |= !strcmp(texture->format, "ktx2") || !strcmp(texture->format, "dds");
+        gist.longest_side =
+            (uint32_t)larger(gist.longest_side, larger(texture->width, texture->height));
     }
-    return false;
+    return gist;
+}
+
+// Most assets cost the same everywhere, and need not be read again for each device.
+static bool may_differ(const gist *gist, const berth_target *a, const berth_target *b) {
+    if (a->index16_only != b->index16_only && gist->has_large_mesh)
+        return true;
+    berth_shape longest = {.width = gist->longest_side};
+    bool limited = gist->stores_levels || !takes(a, longest) || !takes(b, longest);
+    return gist->textured && (a->single_level != b->single_level ||
+                              (gist->stores_levels && a->families != b->families) ||
+                              (limited && a->max_texture_side != b->max_texture_side));
 }
 
 typedef struct recosting {
@@ -175,16 +190,15 @@ static bool has_warning(const berth_profile *profile, const char *warning) {
     return false;
 }
 
-static void recost(recosting *work, judgement *judgement, bool main) {
+static void recost(recosting *work, const gist *gists, judgement *judgement, bool main) {
     const survey *survey = work->survey;
     work->desc.target = judgement->device->target;
     work->desc.gpu_budget = judgement->device->gpu_budget;
     bool compresses = !main && work->desc.compress > BERTH_COMPRESS_NEVER;
     for (size_t i = 0; i < survey->assets.count; i++) {
         work->profiles[i] = survey->assets.items[i].profile;
-        if (work->profiles[i] &&
-            ((compresses && work->profiles[i]->texture_count) ||
-             may_differ(work->profiles[i], &survey->desc->target, &work->desc.target)))
+        if (work->profiles[i] && ((compresses && gists[i].textured) ||
+                                  may_differ(&gists[i], &survey->desc->target, &work->desc.target)))
             list_push(&work->assets, i);
     }
     run_parallel(survey->arguments, judgement->device->name, work->assets.count, recost_one, work);
@@ -210,11 +224,11 @@ typedef struct listing {
     set_cost rest;
 } listing;
 
-static void judge(report *report, judgement *judgement, listing *as_surveyed) {
+static void judge(report *report, judgement *judgement, const gist *gists, listing *as_surveyed) {
     size_t count = report->survey.assets.count;
     recosting work = {&report->survey, *report->survey.desc,
                       must_have(calloc(count + 1, sizeof *work.profiles))};
-    recost(&work, judgement, judgement == report->main);
+    recost(&work, gists, judgement, judgement == report->main);
     listing own = {0}, *listed = work.assets.count ? &own : as_surveyed;
     if (!listed->made)
         listed->rest = list_uses(report, work.profiles, &listed->uses);
@@ -237,7 +251,8 @@ static void judge(report *report, judgement *judgement, listing *as_surveyed) {
         if (!work.profiles[i])
             continue;
         any_read = true;
-        set_cost cost = cost_of_asset(work.profiles[i]);
+        bool read_again = work.profiles[i] != report->survey.assets.items[i].profile;
+        set_cost cost = read_again ? cost_of_asset(work.profiles[i]) : gists[i].cost;
         verdict alone = verdict_of(cost, budget);
         judgement->totals[i] = cost.total;
         judgement->verdicts[i] = (uint8_t)alone;
@@ -279,13 +294,18 @@ void report_judge(report *report) {
     report_list_images(report);
     judgement *main = &report->judgements.items[report->options->device_count - 1];
     report->main = main;
+    gist *gists = must_have(calloc(report->survey.assets.count + 1, sizeof *gists));
+    for (size_t i = 0; i < report->survey.assets.count; i++)
+        if (report->survey.assets.items[i].profile)
+            gists[i] = gist_of(report->survey.assets.items[i].profile);
     listing as_surveyed = {0};
-    judge(report, main, &as_surveyed);
+    judge(report, main, gists, &as_surveyed);
     report_number_images(report);
     for (size_t i = 0; i < report->judgements.count; i++)
         if (&report->judgements.items[i] != main)
-            judge(report, &report->judgements.items[i], &as_surveyed);
+            judge(report, &report->judgements.items[i], gists, &as_surveyed);
     free(as_surveyed.uses.items);
+    free(gists);
 
     for (size_t i = 0; i < report->survey.assets.count; i++)
         if (report->survey.assets.items[i].profile)
