@@ -15,7 +15,7 @@ enum {
 };
 
 // The length of the printable character at `text`, or 0 if there is none.
-static size_t printable_length(const unsigned char *text) {
+static inline size_t printable_length(const unsigned char *text) {
     if (text[0] < 0x80)
         return text[0] >= 0x20 && text[0] != 0x7f;
     if (text[0] < 0xc2 || text[0] > 0xf4)
@@ -42,8 +42,7 @@ bool text_is_printable(const char *text) {
 
 void text_make_printable(char *text) {
     while (*text) {
-        size_t length =
-            *text >= ' ' && *text <= '~' ? 1 : printable_length((const unsigned char *)text);
+        size_t length = printable_length((const unsigned char *)text);
         if (length)
             text += length;
         else

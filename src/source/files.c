@@ -247,9 +247,11 @@ source *mounts_find(berth_files *files, const char *path, berth_error *error) {
     }
     if (files->os)
         return volume_find(files->os, path, error);
-    if (!tried && path_leaves_root(normal.text))
+    if (tried)
+        return NULL;
+    if (path_leaves_root(normal.text))
         error_set(error, BERTH_ERROR_DENIED, "it lies outside everything that is mounted");
-    else if (!tried)
+    else
         error_set(error, BERTH_ERROR_NOT_FOUND, "no such file in anything that is mounted");
     return NULL;
 }

@@ -58,8 +58,7 @@ bool usd_spend(usd_store *store, uint64_t steps) {
                         "the scene expands to more than %u times the size of its layers",
                         store->host->limits.decompression_ratio);
     store->steps_left -= steps;
-    return is_cancelled(store->cancel) ? usd_fail(store, BERTH_ERROR_CANCELLED, "cancelled")
-                                       : !store->failed;
+    return !store->failed && (may_go_on(store->cancel, store->error) || usd_check(store, false));
 }
 
 void *usd_alloc(usd_store *store, uint64_t size) {
